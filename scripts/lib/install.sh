@@ -1,0 +1,104 @@
+# shellcheck shell=bash
+# Installs missing programs with apt, Homebrew or conda. Needs messages.sh and programs.sh.
+
+# need PROGRAM...: installs each one that cannot be found.
+need() {
+  local program
+  for program in "$@"; do
+    find_program "$program" >/dev/null || install_program "$program"
+  done
+}
+
+# Prints a program's package for apt, for Homebrew and for conda-forge. A dash stands for none.
+packages_of() {
+  case $1 in
+    node) echo nodejs node nodejs ;;
+    npm) echo npm node nodejs ;;
+    redis-server | redis-cli) echo redis-server redis redis-server ;;
+    postgres) echo postgresql postgresql@17 postgresql ;;
+    chromium) echo chromium google-chrome - ;;
+    chromedriver) echo chromium-driver chromedriver - ;;
+    traefik | cfn-lint) echo - "$1" "$1" ;;
+    *) echo "$1" "$1" "$1" ;;
+  esac
+}
+
+install_program() {
+  local program=$1 apt brew conda
+  if [ "$program" = dynalite ]; then
+    install_dynalite
+    return
+  fi
+  read -r apt brew conda <<<"$(packages_of "$program")"
+  # An apt that would ask for a password comes last, after the managers that need none.
+  installs "$program" with_apt "$apt" -n ||
+    installs "$program" with_brew "$brew" ||
+    installs "$program" with_conda "$conda" ||
+    { [ -t 0 ] && installs "$program" with_apt "$apt"; } ||
+    fail "$(describe "$program") is missing, and apt, Homebrew and conda could not install it. Put it on PATH and try again."
+}
+
+# installs PROGRAM MANAGER PACKAGE [ARGUMENT]: succeeds if the program is there afterwards.
+installs() {
+  [ "$3" != - ] && "$2" "$(describe "$1")" "${@:3}" >&2 && find_program "$1" >/dev/null
+}
+
+describe() {
+  if [ "$1" = node ]; then echo "Node $OLDEST_NODE or later"; else echo "$1"; fi
+}
+
+with_apt() {
+  local as_root=(env DEBIAN_FRONTEND=noninteractive)
+  command -v apt-get >/dev/null || return 1
+  if [ "$(id -u)" != 0 ]; then
+    command -v sudo >/dev/null || return 1
+    [ "${3:-}" != -n ] || sudo -n true 2>/dev/null || return 1
+    as_root=(sudo "${as_root[@]}")
+  fi
+  say "$1 is missing: installing $2 with apt."
+  # One unreachable source fails the update, yet the others may well have the package.
+  "${as_root[@]}" apt-get -qq update || true
+  "${as_root[@]}" apt-get -qq -o DPkg::Lock::Timeout=300 -o Dpkg::Use-Pty=0 install --no-install-recommends "$2" >/dev/null
+}
+
+with_brew() {
+  command -v brew >/dev/null || return 1
+  say "$1 is missing: installing $2 with Homebrew."
+  brew install "$2"
+}
+
+with_conda() {
+  local conda
+  conda=$(first_usable true micromamba mamba conda) || return 1
+  say "$1 is missing: installing $2 from conda-forge into $TOOLS/$2."
+  mkdir -p "$TOOLS"
+  "$conda" create --quiet --yes --prefix "$TOOLS/$2" --override-channels --channel conda-forge "$2"
+}
+
+# npm finds node on PATH, where an older one may come first.
+put_node_on_path() {
+  local node
+  need node
+  node=$(find_program node)
+  [ "$node" = "$(command -v node)" ] || PATH=$(dirname "$node"):$PATH
+}
+
+# The packages are put together in a folder of their own, so that a run beside this one never sees half of them.
+install_dynalite() {
+  local staging
+  put_node_on_path
+  need npm
+  say "Installing dynalite, a local DynamoDB, with npm into $DYNALITE."
+  staging=$(mktemp -d "${TMPDIR:-/tmp}/ration-dynalite.XXXXXX")
+  cp "$DYNALITE/package.json" "$DYNALITE/package-lock.json" "$staging"
+  if ! (cd "$staging" && "$(find_program npm)" ci --ignore-scripts --no-audit --no-fund --no-update-notifier --loglevel=error >/dev/null); then
+    rm -rf "$staging"
+    fail "npm could not install dynalite."
+  fi
+  if ! dynalite_is_current; then
+    rm -rf "$DYNALITE/node_modules"
+    mv "$staging/node_modules" "$DYNALITE/"
+    cp "$DYNALITE/package-lock.json" "$DYNALITE/node_modules/.installed"
+  fi
+  rm -rf "$staging"
+}
