@@ -16,6 +16,7 @@ packages_of() {
     npm) echo npm node nodejs ;;
     redis-server | redis-cli) echo redis-server redis redis-server ;;
     postgres) echo postgresql postgresql@17 postgresql ;;
+    ps) echo procps - procps-ng ;;
     chromium) echo chromium google-chrome - ;;
     chromedriver) echo chromium-driver chromedriver - ;;
     traefik | cfn-lint) echo - "$1" "$1" ;;
