@@ -73,6 +73,7 @@ with_conda() {
   conda=$(first_usable true micromamba mamba conda) || return 1
   say "$1 is missing: installing $2 from conda-forge into $TOOLS/$2."
   mkdir -p "$TOOLS"
+  echo '*' >"$TOOLS/.gitignore"
   "$conda" create --quiet --yes --prefix "$TOOLS/$2" --override-channels --channel conda-forge "$2"
 }
 

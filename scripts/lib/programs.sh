@@ -35,7 +35,8 @@ first_usable() {
   return 1
 }
 
-OLDEST_NODE=20
+# dynalite asks for 20 but runs on 18, which is what Debian 12 and Ubuntu 24.04 ship.
+OLDEST_NODE=18
 
 is_recent_node() {
   local version
