@@ -1,0 +1,87 @@
+package dev.ration.api;
+
+import io.netty.handler.codec.http.HttpResponseStatus;
+import dev.ration.problem.Outage;
+import dev.ration.problem.Problem;
+import dev.ration.table.Listing;
+import dev.ration.wire.Json;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Function;
+
+/** An answer, ready for any edge to send. Edges add {@code Cache-Control: no-store} to every one. */
+@SuppressWarnings("ArrayRecordComponent") // The bytes go to the socket uncopied, and replies are never compared.
+public record Reply(int status, String contentType, Map<String, String> headers, byte[] body) {
+    public static final String JSON = "application/json";
+    public static final String PROBLEM = "application/problem+json";
+
+    private static final System.Logger LOG = System.getLogger(Reply.class.getName());
+
+    /** From maps, lists and plain values. */
+    public static Reply json(int status, Object plain) {
+        return new Reply(status, JSON, Map.of(), Json.bytes(plain));
+    }
+
+    /** An object whose fields the caller writes. */
+    public static Reply object(int status, Json.Content fields) {
+        return new Reply(status, JSON, Map.of(), Json.write(out -> {
+            out.writeStartObject();
+            fields.writeTo(out);
+            out.writeEndObject();
+        }));
+    }
+
+    public static <T> Reply listing(String name, Listing<T> listing, Function<T, Object> entry) {
+        return object(200, out -> {
+            out.writeObjectField(name, listing.entries().stream().map(entry).toList());
+            out.writeStringField("next", listing.next());
+        });
+    }
+
+    public static Reply problem(Problem problem) {
+        Reply reply = problem(problem.status(), problem.detail(), out -> {
+            out.writeStringField("code", problem.code());
+            if (problem.field() != null) {
+                out.writeStringField("field", problem.field());
+            }
+        });
+        return switch (problem.status()) {
+            case 401 -> reply.withHeader("WWW-Authenticate", "Bearer");
+            case 503 -> reply.withHeader("Retry-After", "1");
+            default -> problem.code().equals("in-progress") ? reply.withHeader("Retry-After", "1") : reply;
+        };
+    }
+
+    /** An RFC 9457 problem. {@code more} must write the {@code code}. */
+    public static Reply problem(int status, String detail, Json.Content more) {
+        Reply reply = object(status, out -> {
+            out.writeStringField("title", title(status));
+            out.writeNumberField("status", status);
+            out.writeStringField("detail", detail);
+            more.writeTo(out);
+        });
+        return new Reply(status, PROBLEM, Map.of(), reply.body);
+    }
+
+    /** What a failure means to the caller. A bug is logged, and tells the caller nothing. */
+    public static Problem explain(Throwable failure) {
+        if (failure instanceof Problem problem) {
+            return problem;
+        }
+        if (failure instanceof Outage) {
+            return new Problem(503, "unavailable", failure.getMessage() + ". Repeat the request, with the same id if it has one");
+        }
+        LOG.log(System.Logger.Level.ERROR, "A request failed", failure);
+        return new Problem(500, "internal", "An unexpected error; the service's log has the cause");
+    }
+
+    public Reply withHeader(String name, String value) {
+        Map<String, String> more = new LinkedHashMap<>(headers);
+        more.put(name, value);
+        return new Reply(status, contentType, more, body);
+    }
+
+    private static String title(int status) {
+        return HttpResponseStatus.valueOf(status).reasonPhrase();
+    }
+}

@@ -1,0 +1,35 @@
+package dev.ration.operation;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.ration.api.Handler;
+import dev.ration.api.Reply;
+import dev.ration.api.Request;
+import dev.ration.flow.Time;
+import dev.ration.metrics.Metrics;
+import dev.ration.quota.Demand;
+import dev.ration.quota.Quotas;
+import dev.ration.wire.DemandJson;
+import dev.ration.wire.Fields;
+import dev.ration.wire.Operation;
+import io.smallrye.mutiny.Uni;
+import java.util.List;
+
+/** Would this pass? Changes no count. */
+public final class Check implements Handler {
+    private static final List<String> FIELDS = DemandJson.fields();
+
+    private final Quotas quotas;
+    private final Decisions decisions;
+
+    public Check(Quotas quotas, Metrics metrics, Time time) {
+        this.quotas = quotas;
+        this.decisions = new Decisions(Operation.CHECK, metrics, time);
+    }
+
+    @Override
+    public Uni<Reply> handle(Request request) {
+        JsonNode body = request.json();
+        List<Demand> demands = Fields.oneOrMany(body, (node, path) -> DemandJson.read(Fields.of(node, path, FIELDS), false));
+        return body.isArray() ? decisions.array(demands, quotas::check) : quotas.check(demands.get(0)).map(decisions::answer);
+    }
+}

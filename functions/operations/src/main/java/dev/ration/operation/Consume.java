@@ -1,0 +1,37 @@
+package dev.ration.operation;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.ration.api.Handler;
+import dev.ration.api.Reply;
+import dev.ration.api.Request;
+import dev.ration.flow.Time;
+import dev.ration.metrics.Metrics;
+import dev.ration.quota.Decision;
+import dev.ration.quota.Quotas;
+import dev.ration.wire.Operation;
+import io.smallrye.mutiny.Uni;
+
+/** Decides and counts in one step. */
+public final class Consume implements Handler {
+    private final Quotas quotas;
+    private final Decisions decisions;
+
+    public Consume(Quotas quotas, Metrics metrics, Time time) {
+        this.quotas = quotas;
+        this.decisions = new Decisions(Operation.CONSUME, metrics, time);
+    }
+
+    @Override
+    public Uni<Reply> handle(Request request) {
+        JsonNode body = request.json();
+        if (body.isArray()) {
+            return decisions.array(KeyedDemand.array(request, body), this::consume);
+        }
+        return consume(KeyedDemand.one(request, body))
+                .map(decision -> decision instanceof Decision.Refused refused ? decisions.refusal(refused) : decisions.answer(decision));
+    }
+
+    private Uni<Decision> consume(KeyedDemand entry) {
+        return quotas.consume(entry.demand(), entry.key());
+    }
+}

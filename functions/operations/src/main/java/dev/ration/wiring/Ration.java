@@ -1,0 +1,46 @@
+package dev.ration.wiring;
+
+import dev.ration.operation.JobRoutes;
+import dev.ration.wire.Route;
+
+/** The whole service, put together with no framework. The server and each function build one and serve from it. */
+public final class Ration implements AutoCloseable {
+    private final Base base;
+    private final LedgerWiring ledger;
+    private final RateWiring rate;
+    private final CounterWiring counters;
+
+    public Ration(Base base) {
+        this.base = base;
+        ledger = new LedgerWiring(base);
+        rate = new RateWiring(base);
+        counters = new CounterWiring(base, ledger, rate);
+        NotifyWiring.wire(base, ledger);
+        var jobs = new JobRoutes(base.jobs(), base.time());
+        base.api().add(Route.JOBS, jobs::list);
+        base.api().add(Route.RUN_JOB, jobs::runNow);
+    }
+
+    public Base base() {
+        return base;
+    }
+
+    public LedgerWiring ledger() {
+        return ledger;
+    }
+
+    public RateWiring rate() {
+        return rate;
+    }
+
+    public CounterWiring counters() {
+        return counters;
+    }
+
+    @Override
+    public void close() {
+        for (int i = base.closers().size() - 1; i >= 0; i--) {
+            base.closers().get(i).run();
+        }
+    }
+}

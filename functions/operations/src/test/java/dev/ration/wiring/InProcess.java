@@ -1,0 +1,107 @@
+package dev.ration.wiring;
+
+import dev.ration.api.Reply;
+import dev.ration.api.Request;
+import dev.ration.api.Settings;
+import dev.ration.dynamodb.DynamoTable;
+import dev.ration.flow.ManualTime;
+import dev.ration.metrics.Metrics;
+import dev.ration.table.Table;
+import dev.ration.testkit.Answer;
+import dev.ration.testkit.Dynalite;
+import dev.ration.testkit.RedisServer;
+import dev.ration.wire.Route;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.vertx.core.Vertx;
+import java.net.http.HttpHeaders;
+
+/** Ration in the test's own JVM, on a table of its own in real dynalite, with a clock that the test moves. */
+public final class InProcess implements AutoCloseable {
+    private static final Vertx VERTX = Vertx.vertx();
+
+    private final ManualTime time;
+    private final Map<String, String> variables;
+    private final Ration ration;
+
+    private InProcess(ManualTime time, Map<String, String> variables, UnaryOperator<Table> wrap) {
+        this.time = time;
+        this.variables = variables;
+        var settings = new Settings(variables);
+        DynamoTable table = Tables.home(settings, Metrics.none());
+        Base base = Base.on(wrap.apply(table), Tables.replica(settings, Metrics.none()), settings, time, Metrics.none(), VERTX);
+        base.closers().add(table::close);
+        ration = new Ration(base);
+    }
+
+    public static InProcess start() {
+        return start(Map.of(), table -> table);
+    }
+
+    /** {@code wrap} stands between Ration and the table, to count calls or to inject faults. */
+    public static InProcess start(Map<String, String> more, UnaryOperator<Table> wrap) {
+        Map<String, String> variables = new HashMap<>();
+        variables.put("RATION_DYNAMODB_ENDPOINT", Dynalite.shared().endpoint().toString());
+        variables.put("RATION_REDIS_URL", RedisServer.shared().url());
+        variables.put("RATION_TABLE", "test-" + UUID.randomUUID());
+        variables.putAll(more);
+        return new InProcess(new ManualTime("2027-03-10T12:00:00Z"), variables, wrap);
+    }
+
+    /** A second process, with its own caches, on the same stores and clock. */
+    public InProcess another() {
+        return new InProcess(time, variables, table -> table);
+    }
+
+    public ManualTime time() {
+        return time;
+    }
+
+    public Ration ration() {
+        return ration;
+    }
+
+    public Answer get(String path) {
+        return send("GET", path, "", Map.of()).join();
+    }
+
+    /** In every body, single quotes stand for double ones. */
+    public Answer post(String path, String json) {
+        return send("POST", path, json, Map.of()).join();
+    }
+
+    public Answer put(String path, String json) {
+        return send("PUT", path, json, Map.of()).join();
+    }
+
+    public Answer delete(String path) {
+        return send("DELETE", path, "", Map.of()).join();
+    }
+
+    public CompletableFuture<Answer> send(String method, String uri, String json, Map<String, String> headers) {
+        String[] parts = uri.split("\\?", 2);
+        Route.Match match = Route.match(method, parts[0]);
+        byte[] body = json.replace('\'', '"').getBytes(UTF_8);
+        var request = new Request(match.route(), match.pathValues(), parts.length > 1 ? parts[1] : "", headers::get, () -> body, "tester", "127.0.0.1");
+        return ration.base().api().serve(request).map(InProcess::answer).subscribeAsCompletionStage().orTimeout(1, TimeUnit.MINUTES);
+    }
+
+    @Override
+    public void close() {
+        ration.close();
+    }
+
+    private static Answer answer(Reply reply) {
+        Map<String, List<String>> headers = new HashMap<>();
+        headers.put("Content-Type", List.of(reply.contentType()));
+        reply.headers().forEach((name, value) -> headers.put(name, List.of(value)));
+        return new Answer(reply.status(), HttpHeaders.of(headers, (name, value) -> true), new String(reply.body(), UTF_8));
+    }
+}

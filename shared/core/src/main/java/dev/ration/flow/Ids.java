@@ -1,0 +1,48 @@
+package dev.ration.flow;
+
+import dev.ration.problem.Problem;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.random.RandomGenerator;
+import java.util.regex.Pattern;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** Checks, draws and derives identifiers. */
+public final class Ids {
+    private static final Pattern VALID = Pattern.compile("[A-Za-z0-9._:-]{1,128}");
+    private static final Base64.Encoder TEXT = Base64.getUrlEncoder().withoutPadding();
+
+    private Ids() {}
+
+    public static String parse(String id) {
+        if (!VALID.matcher(id).matches()) {
+            throw Problem.invalid("must be 1 to 128 letters, digits or . _ : -, not " + Problem.quote(id));
+        }
+        return id;
+    }
+
+    public static String draw(RandomGenerator random) {
+        return draw(random, 16);
+    }
+
+    public static String draw(RandomGenerator random, int bytes) {
+        byte[] drawn = new byte[bytes];
+        random.nextBytes(drawn);
+        return TEXT.encodeToString(drawn);
+    }
+
+    /** 128 bits of SHA-256 in 22 characters. Parts hold no control characters, so a line feed keeps them apart. */
+    public static String hash(String... parts) {
+        return TEXT.encodeToString(Arrays.copyOf(sha256(String.join("\n", parts)), 16));
+    }
+
+    public static byte[] sha256(String text) {
+        try {
+            return MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8));
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("Every JDK has SHA-256", e);
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package dev.ration.flow;
+
+import dev.ration.problem.Outage;
+import io.smallrye.mutiny.Multi;
+import io.smallrye.mutiny.Uni;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** The few shapes of asynchronous control flow that the protocols are written in. */
+public final class Steps {
+    private static final int WIDTH = 32;
+
+    private Steps() {}
+
+    public static <T> Uni<T> just(T value) {
+        return Uni.createFrom().item(value);
+    }
+
+    public static Uni<Void> done() {
+        return Uni.createFrom().voidItem();
+    }
+
+    public static <T> Uni<T> fail(Throwable failure) {
+        return Uni.createFrom().failure(failure);
+    }
+
+    /** Runs a step for each input, a bounded number at a time, and gives the results in input order. */
+    public static <A, B> Uni<List<B>> all(List<A> inputs, Function<A, Uni<B>> step) {
+        return all(inputs, WIDTH, step);
+    }
+
+    /** After a failure no further step starts, but those under way finish: none is abandoned between two writes. */
+    public static <A, B> Uni<List<B>> all(List<A> inputs, int width, Function<A, Uni<B>> step) {
+        if (inputs.size() == 1) {
+            return Uni.createFrom().<B>deferred(() -> step.apply(inputs.get(0))).map(Collections::singletonList);
+        }
+        return Uni.createFrom().deferred(() -> {
+            var results = new AtomicReferenceArray<B>(inputs.size());
+            var failure = new AtomicReference<Throwable>();
+            return Multi.createFrom()
+                    .range(0, inputs.size())
+                    .onItem()
+                    .transformToUni(i -> failure.get() != null
+                            ? done()
+                            : Uni.createFrom()
+                                    .<B>deferred(() -> step.apply(inputs.get(i)))
+                                    .invoke(result -> results.set(i, result))
+                                    .replaceWithVoid()
+                                    .onFailure()
+                                    .invoke(cause -> failure.compareAndSet(null, cause))
+                                    .onFailure()
+                                    .recoverWithNull())
+                    .merge(width)
+                    .collect()
+                    .last()
+                    .chain(() -> {
+                        Throwable first = failure.get();
+                        return first != null
+                                ? fail(first)
+                                : just(IntStream.range(0, inputs.size()).mapToObj(results::get).toList());
+                    });
+        });
+    }
+
+    public static <A> Uni<Void> each(List<A> inputs, Function<A, Uni<?>> step) {
+        return all(inputs, input -> step.apply(input).replaceWithVoid()).replaceWithVoid();
+    }
+
+    public static <A> Uni<Void> inTurn(List<A> inputs, Function<A, Uni<?>> step) {
+        return all(inputs, 1, input -> step.apply(input).replaceWithVoid()).replaceWithVoid();
+    }
+
+    /** Repeats a step for as long as it answers true, in constant memory. */
+    public static Uni<Void> repeat(Supplier<Uni<Boolean>> step) {
+        return Multi.createBy().repeating().uni(step::get).whilst(again -> again).collect().last().replaceWithVoid();
+    }
+
+    /** For work that the sweeper finishes anyway if a store fails now. */
+    public static Uni<Void> ifPossible(Uni<?> step) {
+        return step.replaceWithVoid().onFailure(Outage.class).recoverWithNull();
+    }
+
+    /** Waits on work that others share, so that giving up never cancels it for them. */
+    public static <T> Uni<T> join(CompletableFuture<T> shared) {
+        return Uni.createFrom().completionStage(shared::copy);
+    }
+}

@@ -1,0 +1,96 @@
+package dev.ration.job;
+
+import dev.ration.flow.Steps;
+import dev.ration.flow.Time;
+import dev.ration.problem.Outage;
+import dev.ration.table.Item;
+import dev.ration.table.Key;
+import dev.ration.table.Page;
+import dev.ration.table.Schema;
+import dev.ration.table.Table;
+import dev.ration.table.Update;
+import dev.ration.value.Texts;
+import io.smallrye.mutiny.Uni;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import static java.util.Objects.requireNonNull;
+
+/** The jobs' to-do lists, kept as markers on the items themselves and found through the due index. */
+public enum Queue {
+    EXPIRE,
+    ROLLOVER,
+    NOTIFY;
+
+    /** Part of the stored format. One shard of an index takes about 1,000 writes a second. */
+    private static final int SHARDS = 64;
+
+    private static final int SHARDS_AT_ONCE = 4;
+    private static final int PAGE = 200;
+    private static final System.Logger LOG = System.getLogger(Queue.class.getName());
+
+    /** How a pass over a queue went. An item that failed keeps its marker. */
+    public record Pass(long visited, long failed, boolean finished) {
+        public Job.Report report(Map<String, Long> more) {
+            Map<String, Long> counts = new TreeMap<>(more);
+            counts.put("visited", visited);
+            return failed == 0
+                    ? Job.Report.of(finished, counts)
+                    : new Job.Report(Job.Status.FAILED, counts, failed + " items could not be handled; see the log");
+        }
+    }
+
+    /** Puts the item on this queue. An item is on one queue at a time. */
+    public Update mark(Update update, long dueAtMillis) {
+        int shard = Math.floorMod(update.key().partition().hashCode(), SHARDS);
+        return update.set(Schema.DUE_QUEUE, shard(shard)).set(Schema.DUE_AT, dueAtMillis);
+    }
+
+    public static Update clear(Update update) {
+        return update.remove(Schema.DUE_QUEUE).remove(Schema.DUE_AT);
+    }
+
+    /**
+     * Visits the keys that are due, until the deadline. A visit clears or postpones its marker, so the next pass goes
+     * on where this one stopped. An outage ends the pass; one bad item does not.
+     */
+    public Uni<Pass> drain(Table table, Time time, long deadlineMillis, Function<Key, Uni<?>> visit) {
+        long now = time.nowMillis();
+        var visited = new AtomicLong();
+        var failed = new AtomicLong();
+        Function<Item, Uni<?>> counted = item -> Uni.createFrom()
+                .deferred(() -> visit.apply(item.key()).replaceWithVoid())
+                .invoke(visited::incrementAndGet)
+                .onFailure(failure -> !(failure instanceof Outage))
+                .recoverWithUni(failure -> {
+                    failed.incrementAndGet();
+                    LOG.log(System.Logger.Level.ERROR, "An item of the " + Texts.keyword(this) + " queue failed", failure);
+                    return Steps.done();
+                });
+        // Passes start at different shards, so that short ones starve none.
+        int first = Math.floorMod(now / Time.SECOND * 7, SHARDS);
+        List<String> shards = IntStream.range(0, SHARDS).mapToObj(i -> shard((first + i) % SHARDS)).toList();
+        return Steps.all(shards, SHARDS_AT_ONCE, shard -> {
+                    var place = new AtomicReference<>(new Page(List.of(), null));
+                    var finished = new AtomicBoolean();
+                    return Steps.repeat(() -> time.nowMillis() >= deadlineMillis
+                                    ? Steps.just(false)
+                                    : table.due(shard, now, requireNonNull(place.get()).last(), PAGE)
+                                            .invoke(place::set)
+                                            .call(page -> Steps.all(page.items(), 8, item -> counted.apply(item).replaceWithVoid()))
+                                            .invoke(page -> finished.set(page.last() == null))
+                                            .map(page -> page.last() != null))
+                            .map(done -> finished.get());
+                })
+                .map(finished -> new Pass(visited.get(), failed.get(), !finished.contains(false)));
+    }
+
+    private String shard(int index) {
+        return Texts.keyword(this) + "#" + index;
+    }
+}

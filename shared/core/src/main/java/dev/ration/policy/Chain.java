@@ -1,0 +1,41 @@
+package dev.ration.policy;
+
+import dev.ration.problem.Problem;
+import dev.ration.subject.Subject;
+import java.util.List;
+
+/** The terms of a subject and of its ancestors for one resource, the subject first. They are charged together. */
+public record Chain(List<Terms> terms) {
+    public Terms own() {
+        return terms.get(0);
+    }
+
+    public Subject subject() {
+        return own().subject();
+    }
+
+    public Resource resource() {
+        return own().resource();
+    }
+
+    public boolean hasPolicy() {
+        for (Terms each : terms) {
+            if (each.policy() != null) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** This chain, or 404 if nothing in it has a policy. */
+    public Chain governed() {
+        if (!hasPolicy()) {
+            throw noPolicy(subject(), resource().name());
+        }
+        return this;
+    }
+
+    static Problem noPolicy(Subject subject, String resource) {
+        return new Problem(404, "no-policy", "No policy for the resource " + resource + " covers " + subject + " or an ancestor of it");
+    }
+}

@@ -1,0 +1,32 @@
+package dev.ration.policy;
+
+import dev.ration.subject.Profile;
+import dev.ration.subject.Subject;
+import dev.ration.table.Item;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Everything on record for one subject that bears on its limits. The maps are by resource. */
+public record Dossier(Profile profile, Map<String, Policy> policies, List<Grant> grants, Map<String, OpenWindow> windows) {
+    static Dossier read(Subject subject, List<Item> items) {
+        Profile profile = Profile.empty(subject);
+        Map<String, Policy> policies = new HashMap<>();
+        List<Grant> grants = new ArrayList<>();
+        Map<String, OpenWindow> windows = new HashMap<>();
+        for (Item item : items) {
+            String sort = item.key().sort();
+            if (sort.equals(Profile.SORT)) {
+                profile = item.read(stored -> Profile.read(subject, stored));
+            } else if (sort.startsWith(Policy.SORT)) {
+                policies.put(sort.substring(Policy.SORT.length()), item.read(Policy::read));
+            } else if (sort.startsWith(Grant.SORT)) {
+                grants.add(item.read(Grant::read));
+            } else if (sort.startsWith(OpenWindow.SORT)) {
+                windows.put(sort.substring(OpenWindow.SORT.length()), item.read(OpenWindow::read));
+            }
+        }
+        return new Dossier(profile, Map.copyOf(policies), List.copyOf(grants), Map.copyOf(windows));
+    }
+}

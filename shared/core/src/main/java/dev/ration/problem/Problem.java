@@ -1,0 +1,55 @@
+package dev.ration.problem;
+
+import org.jspecify.annotations.Nullable;
+
+/** A request that cannot be carried out as written. Nothing was changed, and the message names the cause. */
+public final class Problem extends RuntimeException {
+    private final int status;
+    private final String code;
+    private final @Nullable String field;
+
+    public Problem(int status, String code, String detail) {
+        this(status, code, detail, null);
+    }
+
+    private Problem(int status, String code, String detail, @Nullable String field) {
+        super(detail, null, false, false);
+        this.status = status;
+        this.code = code;
+        this.field = field;
+    }
+
+    public static Problem invalid(String detail) {
+        return new Problem(400, "invalid", detail);
+    }
+
+    public static Problem idReused(String id) {
+        return new Problem(422, "id-reused", "The id " + quote(id) + " was already used with other content");
+    }
+
+    /** Shortens a caller's text, so that an error never echoes a megabyte. */
+    public static String quote(String text) {
+        return '"' + (text.length() > 80 ? text.substring(0, text.offsetByCodePoints(0, 38)) + "…" : text) + '"';
+    }
+
+    /** The same problem, blamed on a field such as {@code [2].limit}. The innermost blame stands. */
+    public Problem at(String path) {
+        return field != null || path.isEmpty() ? this : new Problem(status, code, path + ": " + detail(), path);
+    }
+
+    public int status() {
+        return status;
+    }
+
+    public String code() {
+        return code;
+    }
+
+    public String detail() {
+        return String.valueOf(getMessage());
+    }
+
+    public @Nullable String field() {
+        return field;
+    }
+}

@@ -1,0 +1,15 @@
+package dev.ration.quota;
+
+import dev.ration.audit.Audit;
+import dev.ration.subject.Subject;
+import java.util.Map;
+
+/** Sets a subject's usage. Its ancestors move by the difference; {@code silent} makes no notification. */
+public record Correction(Subject subject, String resource, long used, String reason, boolean silent) {
+    public Audit.Change change(long usedBefore) {
+        return new Audit.Change(
+                "correction",
+                Map.of("subject", subject.name(), "resource", resource, "used", usedBefore),
+                Map.of("subject", subject.name(), "resource", resource, "used", used, "reason", reason));
+    }
+}

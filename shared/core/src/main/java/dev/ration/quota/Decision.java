@@ -1,0 +1,65 @@
+package dev.ration.quota;
+
+import dev.ration.policy.Chain;
+import dev.ration.policy.Terms;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The answer to a demand. {@code standings} has one for each line and account: line by line, the subject first. */
+public sealed interface Decision {
+    List<Standing> standings();
+
+    /** The standing that the answer leads with: that of the account that refused, or else the subject's own. */
+    Standing standing();
+
+    /** {@code wouldRefuse}: a shadow policy would have refused. {@code degraded}: decided without Redis. */
+    record Allowed(List<Standing> standings, boolean wouldRefuse, boolean degraded) implements Decision {
+        @Override
+        public Standing standing() {
+            return standings.get(0);
+        }
+    }
+
+    /** {@code shortfall} is how much more the bound that refused would have had to allow. */
+    record Refused(List<Standing> standings, Standing standing, long shortfall) implements Decision {}
+
+    /** Judges a demand against balances, one list for each line, that do not yet include it. */
+    static Decision judge(Demand demand, List<Chain> chains, List<List<Balance>> balances, long nowMillis) {
+        List<Standing> standings = new ArrayList<>();
+        Standing refuser = null;
+        long shortfall = 0;
+        boolean wouldRefuse = false;
+        for (int line = 0; line < chains.size(); line++) {
+            long amount = demand.lines().get(line).amount();
+            List<Standing> chain = Standing.of(chains.get(line).terms(), balances.get(line), nowMillis);
+            standings.addAll(chain);
+            boolean refusedEarlier = refuser != null;
+            for (int i = 0; i < chain.size() && amount > 0; i++) {
+                Terms terms = chain.get(i).terms();
+                Balance balance = balances.get(line).get(i);
+                long lacking = balance.total() + amount - terms.bound(balance.graceEndsAtMillis(), nowMillis);
+                if (!refusedEarlier && lacking > shortfall) {
+                    refuser = chain.get(i);
+                    shortfall = lacking;
+                }
+                wouldRefuse |= terms.isShadow() && balance.total() + amount > terms.allowance(balance.graceEndsAtMillis(), nowMillis);
+            }
+        }
+        return refuser == null ? new Allowed(standings, wouldRefuse, false) : new Refused(standings, refuser, shortfall);
+    }
+
+    /** The answer to a demand that was granted, from balances that include it. */
+    static Allowed granted(List<Chain> chains, List<List<Balance>> balances, long nowMillis) {
+        List<Standing> standings = new ArrayList<>();
+        boolean wouldRefuse = false;
+        for (int line = 0; line < chains.size(); line++) {
+            List<Terms> chain = chains.get(line).terms();
+            standings.addAll(Standing.of(chain, balances.get(line), nowMillis));
+            for (int i = 0; i < chain.size(); i++) {
+                Balance balance = balances.get(line).get(i);
+                wouldRefuse |= chain.get(i).isShadow() && balance.total() > chain.get(i).allowance(balance.graceEndsAtMillis(), nowMillis);
+            }
+        }
+        return new Allowed(standings, wouldRefuse, false);
+    }
+}

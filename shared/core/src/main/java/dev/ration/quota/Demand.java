@@ -1,0 +1,39 @@
+package dev.ration.quota;
+
+import dev.ration.flow.Steps;
+import dev.ration.policy.Catalog;
+import dev.ration.policy.Chain;
+import dev.ration.problem.Problem;
+import dev.ration.subject.Subject;
+import io.smallrye.mutiny.Uni;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** What a subject asks for: amounts of one or more resources, which pass or fail together. */
+public record Demand(Subject subject, List<Line> lines) {
+    public static final int MOST_LINES = 8;
+
+    public record Line(String resource, long amount) {}
+
+    public static Demand of(Subject subject, String resource, long amount) {
+        return new Demand(subject, List.of(new Line(resource, amount)));
+    }
+
+    /** The same for the same content, in whatever order the lines were written. */
+    public String content() {
+        return subject + "\n" + lines.stream().map(line -> line.resource() + "=" + line.amount()).sorted().collect(Collectors.joining(","));
+    }
+
+    /** The chain of each line. They are all exact or all fast. */
+    public Uni<List<Chain>> chains(Catalog catalog, long maxAgeMillis) {
+        return Steps.all(lines, line -> catalog.governing(subject, line.resource(), maxAgeMillis)).invoke(chains -> {
+            for (Chain chain : chains) {
+                if (chain.resource().isFast() != chains.get(0).resource().isFast()) {
+                    String detail = chains.get(0).resource().name() + " and " + chain.resource().name()
+                            + " cannot pass or fail together: one is counted exactly and the other fast";
+                    throw new Problem(422, "mixed-counting", detail).at("items");
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,25 @@
+package dev.ration.quota;
+
+import dev.ration.policy.Chain;
+import io.smallrye.mutiny.Uni;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One way of counting: the ledger for exact resources, counters for fast ones. Each call is given the chains of its
+ * lines, in order, as cached; before refusing, a meter makes sure that they are no older than a second.
+ */
+public interface Meter {
+    Uni<Decision> check(Demand demand, List<Chain> chains);
+
+    Uni<Decision> consume(Demand demand, List<Chain> chains, @Nullable String idempotencyKey);
+
+    /** The present standings of a chain, the subject's first. */
+    Uni<List<Standing>> standings(Chain chain);
+
+    /** Counts events of the chain's subject, resource and windows, whose ids differ, folded into one charge. */
+    Uni<List<Event.Outcome>> record(Chain chain, List<Event> events);
+
+    /** Sets the usage of the chain's subject in its present window. */
+    Uni<Void> correct(Chain chain, long used, boolean silent);
+}

@@ -1,0 +1,31 @@
+package dev.ration.table;
+
+import dev.ration.problem.Problem;
+import dev.ration.value.Texts;
+import java.util.Base64;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** The opaque {@code next} of a listing: the sort key to go on from. */
+public final class PageTokens {
+    private PageTokens() {}
+
+    public static String encode(String position) {
+        return Base64.getUrlEncoder().withoutPadding().encodeToString(position.getBytes(UTF_8));
+    }
+
+    public static String decode(String token) {
+        try {
+            String position = Texts.plain(new String(Base64.getUrlDecoder().decode(token), UTF_8), 1024);
+            if (encode(position).equals(token)) {
+                return position;
+            }
+        } catch (IllegalArgumentException | Problem e) {
+            throw malformed();
+        }
+        throw malformed();
+    }
+
+    private static Problem malformed() {
+        return Problem.invalid("is not a page token that a listing gave").at("next");
+    }
+}

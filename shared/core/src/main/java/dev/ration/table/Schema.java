@@ -1,0 +1,23 @@
+package dev.ration.table;
+
+/** The shape of the one table. The local table and the deployed one are both made from it. */
+public final class Schema {
+    public static final String PARTITION = "pk";
+    public static final String SORT = "sk";
+
+    /** A sparse, keys-only index of the items that a job must visit. */
+    public static final String DUE_INDEX = "due";
+
+    public static final String DUE_QUEUE = "dueQueue";
+    public static final String DUE_AT = "dueAt";
+
+    /** Epoch seconds after which the table may drop a finished item. */
+    public static final String TTL = "ttl";
+
+    public static final String FORMAT = "format";
+
+    /** Written to every item. An item of a later format is refused, never misread. */
+    public static final long FORMAT_VERSION = 1;
+
+    private Schema() {}
+}

@@ -1,0 +1,65 @@
+package dev.ration.table;
+
+import dev.ration.flow.Steps;
+import io.smallrye.mutiny.Uni;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * The durable store: single-item conditional writes and strongly consistent reads, with no transactions. Every call
+ * fails with {@link Outage} when the store does.
+ */
+public interface Table {
+    int PAGE = 500;
+
+    Uni<Item> get(Key key);
+
+    /** One item for each key, in order. The keys must differ. */
+    Uni<List<Item>> getAll(List<Key> keys);
+
+    /** The item after the write, or nothing if the condition failed. */
+    Uni<Optional<Item>> update(Update update);
+
+    /** False if the condition failed. May be sent twice. */
+    Uni<Boolean> delete(Key key, Condition condition);
+
+    Uni<Page> query(Range range, @Nullable Item after, int limit);
+
+    /** Keys from the due index, which lags: a hit is a hint, and a new marker may be missing for a moment. */
+    Uni<Page> due(String queue, long untilMillis, @Nullable Item after, int limit);
+
+    /** Reads up to {@code limit} items of the whole table, and keeps those whose partition has the prefix. */
+    Uni<Page> scan(String partitionPrefix, @Nullable Item after, int limit);
+
+    default Uni<Void> delete(Key key) {
+        return delete(key, Condition.ALWAYS).replaceWithVoid();
+    }
+
+    /** Visits a range page by page, in bounded memory. */
+    default Uni<Void> pages(Range range, Function<List<Item>, Uni<?>> visit) {
+        return Uni.createFrom().deferred(() -> {
+            var place = new AtomicReference<>(new Page(List.of(), null));
+            return Steps.repeat(() -> query(range, requireNonNull(place.get()).last(), PAGE)
+                    .invoke(place::set)
+                    .call(page -> visit.apply(page.items()))
+                    .map(page -> page.last() != null));
+        });
+    }
+
+    /** The whole of a range that is known to be small. */
+    default Uni<List<Item>> queryAll(Range range) {
+        return Uni.createFrom().deferred(() -> {
+            List<Item> found = new ArrayList<>();
+            return pages(range, items -> Steps.just(found.addAll(items))).replaceWith(found);
+        });
+    }
+
+    default Uni<Void> deleteAll(Range range) {
+        return pages(range, items -> Steps.each(items, item -> delete(item.key())));
+    }
+}

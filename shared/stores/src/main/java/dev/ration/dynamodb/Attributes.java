@@ -1,0 +1,72 @@
+package dev.ration.dynamodb;
+
+import dev.ration.table.Item;
+import dev.ration.table.Key;
+import dev.ration.table.Page;
+import dev.ration.table.Schema;
+import java.math.BigDecimal;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
+
+/** Turns items and keys into DynamoDB's attribute values and back. */
+final class Attributes {
+    private Attributes() {}
+
+    static AttributeValue write(Object value) {
+        if (value instanceof String text) {
+            return AttributeValue.fromS(text);
+        }
+        return value instanceof Boolean flag ? AttributeValue.fromBool(flag) : AttributeValue.fromN(Long.toString((Long) value));
+    }
+
+    static Map<String, AttributeValue> key(Key key) {
+        return Map.of(Schema.PARTITION, write(key.partition()), Schema.SORT, write(key.sort()));
+    }
+
+    /** A place to resume from: an item's key and, in the due index, that index's key too. */
+    static @Nullable Map<String, AttributeValue> place(@Nullable Item after) {
+        if (after == null) {
+            return null;
+        }
+        Map<String, AttributeValue> place = new HashMap<>(key(after.key()));
+        after.values().forEach((name, value) -> place.put(name, write(value)));
+        return place;
+    }
+
+    static Page page(List<Map<String, AttributeValue>> items, Map<String, AttributeValue> last) {
+        return new Page(items.stream().map(Attributes::read).toList(), last.isEmpty() ? null : read(last));
+    }
+
+    static Item read(Map<String, AttributeValue> stored) {
+        Key key = new Key(requireNonNull(stored.get(Schema.PARTITION)).s(), requireNonNull(stored.get(Schema.SORT)).s());
+        Map<String, Object> values = new HashMap<>(stored.size() * 2);
+        stored.forEach((name, value) -> {
+            if (!name.equals(Schema.PARTITION) && !name.equals(Schema.SORT)) {
+                values.put(name, read(key, name, value));
+            }
+        });
+        Item item = new Item(key, values);
+        if (item.number(Schema.FORMAT) > Schema.FORMAT_VERSION) {
+            throw new Item.Unreadable(key, "a later release of Ration wrote it, in format " + item.number(Schema.FORMAT));
+        }
+        return item;
+    }
+
+    private static Object read(Key key, String name, AttributeValue value) {
+        try {
+            return switch (value.type()) {
+                case S -> value.s();
+                case BOOL -> value.bool();
+                case N -> new BigDecimal(value.n()).longValueExact();
+                default -> throw new Item.Unreadable(key, name + " has the type " + value.type());
+            };
+        } catch (ArithmeticException e) {
+            throw new Item.Unreadable(key, name + " is not a whole number");
+        }
+    }
+}

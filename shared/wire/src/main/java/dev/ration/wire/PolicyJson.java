@@ -1,0 +1,104 @@
+package dev.ration.wire;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.ration.flow.Time;
+import dev.ration.policy.Ceiling;
+import dev.ration.policy.Period;
+import dev.ration.policy.Policy;
+import dev.ration.policy.PolicyDraft;
+import dev.ration.policy.Resource;
+import dev.ration.policy.Scope;
+import dev.ration.problem.Problem;
+import dev.ration.subject.Subject;
+import dev.ration.value.Amounts;
+import dev.ration.value.Durations;
+import dev.ration.value.Texts;
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Policies as callers write and read them. */
+public final class PolicyJson {
+    public static final List<String> SCOPE = List.of("resource", "subjectType", "plan", "subject");
+
+    private static final List<String> FIELDS = Stream.concat(
+                    SCOPE.stream(),
+                    Stream.of("limit", "window", "timeZone", "counting", "unit", "mode", "grace", "ceiling", "thresholds", "shadow"))
+            .toList();
+    private static final int MOST_THRESHOLDS = 10;
+
+    private PolicyJson() {}
+
+    public static PolicyDraft read(JsonNode node, String path) {
+        Fields fields = Fields.of(node, path, FIELDS);
+        long limit = fields.required("limit", Amounts::parseLimit);
+        var policy = new Policy(
+                scope(fields),
+                limit,
+                fields.optional("timeZone", PolicyJson::zone, Policy.UTC),
+                ceiling(fields, limit),
+                fields.optional("grace", Durations::parseMillis, 7 * Time.DAY),
+                fields.has("thresholds")
+                        ? fields.list("thresholds", MOST_THRESHOLDS, (entry, at) -> Fields.scalar(entry, at, PolicyJson::threshold))
+                        : List.of(80, 100),
+                fields.flag("shadow"));
+        return new PolicyDraft(
+                policy,
+                fields.optional("window", Period::parse),
+                fields.optional("counting", text -> Texts.keyword(Resource.Counting.values(), text)),
+                fields.optional("unit", text -> Texts.keyword(Resource.Unit.values(), text)),
+                fields.required("limit", Amounts::isSize),
+                path);
+    }
+
+    public static Scope scope(Fields fields) {
+        return fields.build(() -> new Scope(
+                fields.required("resource", Resource::parseName),
+                fields.optional("subjectType", Subject::parseType),
+                fields.optional("plan", Subject::parsePlan),
+                fields.optional("subject", Subject::parse)));
+    }
+
+    /** Every field spelt out, in a form that reads back as the same policy. */
+    public static Map<String, Object> write(Policy policy, Resource resource) {
+        Map<String, Object> fields = policy.fields();
+        fields.putAll(resource.fields());
+        fields.put("thresholds", policy.thresholds());
+        return fields;
+    }
+
+    private static @Nullable Ceiling ceiling(Fields fields, long limit) {
+        if (fields.optional("mode", text -> Texts.keyword(Policy.Mode.values(), text), Policy.Mode.HARD) == Policy.Mode.HARD) {
+            if (fields.has("ceiling")) {
+                throw Problem.invalid("is only for mode soft").at(fields.pathOf("ceiling"));
+            }
+            return null;
+        }
+        Ceiling ceiling = fields.optional("ceiling", Ceiling::parse, Ceiling.DEFAULT);
+        if (!ceiling.percent() && ceiling.value().longValueExact() < limit) {
+            throw Problem.invalid("is below the limit; for a percentage write it as \"110%\"").at(fields.pathOf("ceiling"));
+        }
+        return ceiling;
+    }
+
+    private static int threshold(String text) {
+        BigDecimal percent = Amounts.number(text.strip().replaceFirst("%$", ""), "a percentage");
+        if (percent.compareTo(BigDecimal.ONE) < 0 || percent.compareTo(BigDecimal.valueOf(1000)) > 0 || percent.stripTrailingZeros().scale() > 0) {
+            throw Problem.invalid("must be a whole percentage from 1 to 1000, not " + Problem.quote(text));
+        }
+        return percent.intValueExact();
+    }
+
+    private static ZoneId zone(String text) {
+        String name = text.strip();
+        try {
+            return ZoneId.of(ZoneId.getAvailableZoneIds().stream().filter(name::equalsIgnoreCase).findAny().orElse(name));
+        } catch (DateTimeException e) {
+            throw Problem.invalid("must be a zone such as \"UTC\" or \"America/New_York\", not " + Problem.quote(text));
+        }
+    }
+}

@@ -1,0 +1,125 @@
+package dev.ration.wire;
+
+import dev.ration.problem.Problem;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** Every route of the API. The server, the functions and the deployed gateway are all laid out from this list. */
+public enum Route {
+    CHECK("POST", "/quota/check", Operation.CHECK, Role.VIEWER),
+    RESERVE("POST", "/quota/reserve", Operation.RESERVE, Role.SERVICE),
+    COMMIT("POST", "/quota/reservations/{id}/commit", Operation.COMMIT, Role.SERVICE),
+    RELEASE("POST", "/quota/reservations/{id}/release", Operation.RELEASE, Role.SERVICE),
+    EXTEND("POST", "/quota/reservations/{id}/extend", Operation.EXTEND, Role.SERVICE),
+    CONSUME("POST", "/quota/consume", Operation.CONSUME, Role.SERVICE),
+    FREE("POST", "/quota/free", Operation.FREE, Role.SERVICE),
+    EVENTS("POST", "/quota/events", Operation.EVENTS, Role.SERVICE),
+
+    RATE_LIMIT_BY_PATH("GET", "/rateLimit/{user}/{api}", Operation.RATE_LIMIT, Role.SERVICE),
+    RATE_LIMIT("GET", "/rateLimit", Operation.RATE_LIMIT, Role.SERVICE),
+    RATE_LIMIT_ARRAY("POST", "/rateLimit", Operation.RATE_LIMIT, Role.SERVICE),
+    FORWARD_AUTH("GET", "/forward-auth", Operation.RATE_LIMIT, Role.SERVICE),
+
+    USAGE("GET", "/quota/usage", Operation.USAGE, Role.VIEWER),
+    HISTORY("GET", "/quota/history", Operation.USAGE, Role.VIEWER),
+    NOTIFICATIONS("GET", "/quota/notifications", Operation.USAGE, Role.VIEWER),
+    RESERVATION("GET", "/quota/reservations/{id}", Operation.USAGE, Role.VIEWER),
+    OPEN_RESERVATIONS("GET", "/quota/reservations", Operation.USAGE, Role.VIEWER),
+
+    POLICIES("GET", "/quota/policies", Operation.ADMIN, Role.VIEWER),
+    PUT_POLICIES("PUT", "/quota/policies", Operation.ADMIN, Role.ADMIN),
+    DELETE_POLICY("DELETE", "/quota/policies", Operation.ADMIN, Role.ADMIN),
+    SUBJECTS("GET", "/quota/subjects", Operation.ADMIN, Role.VIEWER),
+    PUT_SUBJECTS("PUT", "/quota/subjects", Operation.ADMIN, Role.SERVICE),
+    DELETE_SUBJECT("DELETE", "/quota/subjects", Operation.ADMIN, Role.SERVICE),
+    GRANTS("GET", "/quota/grants", Operation.ADMIN, Role.VIEWER),
+    GRANT("POST", "/quota/grants", Operation.ADMIN, Role.SUPPORT),
+    REVOKE_GRANT("DELETE", "/quota/grants/{id}", Operation.ADMIN, Role.SUPPORT),
+    CORRECT("POST", "/quota/corrections", Operation.ADMIN, Role.ADMIN),
+    RATE_RULES("GET", "/rate-rules", Operation.ADMIN, Role.VIEWER),
+    PUT_RATE_RULES("PUT", "/rate-rules", Operation.ADMIN, Role.ADMIN),
+    DELETE_RATE_RULE("DELETE", "/rate-rules", Operation.ADMIN, Role.ADMIN),
+    UNDELIVERED("GET", "/undelivered", Operation.ADMIN, Role.VIEWER),
+    RESEND("POST", "/undelivered/resend", Operation.ADMIN, Role.ADMIN),
+    RECONCILIATION("GET", "/reconciliation", Operation.ADMIN, Role.VIEWER),
+    AUDIT("GET", "/audit", Operation.ADMIN, Role.VIEWER),
+    JOBS("GET", "/jobs", Operation.ADMIN, Role.VIEWER),
+    RUN_JOB("POST", "/jobs/{name}", Operation.ADMIN, Role.ADMIN);
+
+    private static final List<Route> ALL = List.of(values());
+
+    private final String method;
+    private final String path;
+    private final Operation operation;
+    private final Role role;
+
+    /** A route, with the decoded values of its path's placeholders in order. */
+    public record Match(Route route, List<String> pathValues) {}
+
+    Route(String method, String path, Operation operation, Role role) {
+        this.method = method;
+        this.path = path;
+        this.operation = operation;
+        this.role = role;
+    }
+
+    /** Finds the route for a path that is still percent-encoded, or throws 404 or 405. */
+    public static Match match(String method, String rawPath) {
+        StringJoiner methods = null;
+        for (Route route : ALL) {
+            List<String> values = route.valuesIn(rawPath);
+            if (values != null && route.method.equals(method)) {
+                return new Match(route, values);
+            }
+            if (values != null) {
+                methods = (methods == null ? new StringJoiner(", ") : methods).add(route.method);
+            }
+        }
+        throw methods == null
+                ? new Problem(404, "no-route", "There is no route " + Problem.quote(rawPath))
+                : new Problem(405, "method-not-allowed", Problem.quote(rawPath) + " takes " + methods);
+    }
+
+    public String method() {
+        return method;
+    }
+
+    public String path() {
+        return path;
+    }
+
+    public Operation operation() {
+        return operation;
+    }
+
+    /** Every role may do what a viewer may, and an admin may do everything. */
+    public boolean admits(Role caller) {
+        return role == Role.VIEWER || caller == role || caller == Role.ADMIN;
+    }
+
+    private @Nullable List<String> valuesIn(String rawPath) {
+        int placeholder = path.indexOf('{');
+        if (placeholder < 0) {
+            return path.equals(rawPath) ? List.of() : null;
+        }
+        if (!rawPath.regionMatches(0, path, 0, placeholder)) {
+            return null;
+        }
+        String[] expected = path.substring(placeholder).split("/");
+        String[] given = rawPath.substring(placeholder).split("/", -1);
+        List<String> values = new ArrayList<>(2);
+        for (int i = 0; i < expected.length; i++) {
+            if (given.length != expected.length || given[i].isEmpty()) {
+                return null;
+            }
+            if (expected[i].charAt(0) == '{') {
+                values.add(Urls.decodeSegment(given[i]));
+            } else if (!expected[i].equals(given[i])) {
+                return null;
+            }
+        }
+        return values;
+    }
+}

@@ -1,0 +1,40 @@
+package dev.ration.wire;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.ration.subject.Profile;
+import dev.ration.subject.ProfileEdit;
+import dev.ration.subject.Subject;
+import dev.ration.value.Texts;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Subjects as callers write them. */
+public final class SubjectJson {
+    private static final List<String> FIELDS = List.of("subject", "parent", "plan", "email", "anchor");
+
+    private SubjectJson() {}
+
+    public static ProfileEdit read(JsonNode node, String path) {
+        Fields fields = Fields.of(node, path, FIELDS);
+        var values = new Profile(
+                fields.required("subject", Subject::parse),
+                fields.optional("parent", Subject::parse),
+                fields.optional("plan", Subject::parsePlan),
+                fields.optional("email", ProfileEdit::parseEmail),
+                fields.optional("anchor", Texts::date),
+                0,
+                0);
+        return new ProfileEdit(values, FIELDS.stream().filter(fields::mentions).collect(Collectors.toSet()));
+    }
+
+    /** Every field, with null for one that is not set. */
+    public static Map<String, @Nullable Object> write(Profile profile) {
+        Map<String, Object> set = profile.fields();
+        Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+        FIELDS.forEach(name -> fields.put(name, set.get(name)));
+        return fields;
+    }
+}
