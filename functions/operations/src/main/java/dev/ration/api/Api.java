@@ -7,7 +7,6 @@ import dev.ration.wire.Route;
 import io.smallrye.mutiny.Uni;
 import java.util.EnumMap;
 import java.util.Map;
-
 import java.util.function.LongConsumer;
 
 /** The routes' handlers, behind one door that turns every failure into a problem reply. Filled in at start-up. */
@@ -22,7 +21,11 @@ public final class Api {
     }
 
     public void add(Route route, Handler handler) {
-        routes.put(route, new Served(handler, metrics.timer("request", "operation", route.operation().keyword())));
+        routes.put(
+                route,
+                new Served(
+                        handler,
+                        metrics.timer("request", "operation", route.operation().keyword())));
     }
 
     /** Never fails. */

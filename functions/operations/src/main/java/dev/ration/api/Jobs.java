@@ -35,7 +35,8 @@ public final class Jobs {
         }
         return log.run(name.keyword(), job, run).onItemOrFailure().invoke((ran, failure) -> {
             Job.Status status = failure == null ? ran.report().status() : Job.Status.FAILED;
-            metrics.counter("job_runs", "job", name.keyword(), "status", Texts.keyword(status)).accept(1);
+            metrics.counter("job_runs", "job", name.keyword(), "status", Texts.keyword(status))
+                    .accept(1);
         });
     }
 

@@ -1,5 +1,7 @@
 package dev.ration.api;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ration.problem.Problem;
 import dev.ration.value.Texts;
 import dev.ration.wire.Role;
@@ -10,7 +12,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The server's bearer keys. With none configured, nobody gets in. */
 public final class Keys {
@@ -22,7 +23,10 @@ public final class Keys {
     public record Holder(String name, Role role) {
         public void mustBeAdmittedTo(Route route) {
             if (!route.admits(role)) {
-                throw new Problem(403, "forbidden", "A " + Texts.keyword(role) + " key may not " + route.method() + " " + route.path());
+                throw new Problem(
+                        403,
+                        "forbidden",
+                        "A " + Texts.keyword(role) + " key may not " + route.method() + " " + route.path());
             }
         }
     }

@@ -1,10 +1,10 @@
 package dev.ration.api;
 
-import io.netty.handler.codec.http.HttpResponseStatus;
 import dev.ration.problem.Outage;
 import dev.ration.problem.Problem;
 import dev.ration.table.Listing;
 import dev.ration.wire.Json;
+import io.netty.handler.codec.http.HttpResponseStatus;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Function;
@@ -69,7 +69,8 @@ public record Reply(int status, String contentType, Map<String, String> headers,
             return problem;
         }
         if (failure instanceof Outage) {
-            return new Problem(503, "unavailable", failure.getMessage() + ". Repeat the request, with the same id if it has one");
+            return new Problem(
+                    503, "unavailable", failure.getMessage() + ". Repeat the request, with the same id if it has one");
         }
         LOG.log(System.Logger.Level.ERROR, "A request failed", failure);
         return new Problem(500, "internal", "An unexpected error; the service's log has the cause");

@@ -18,10 +18,18 @@ import org.jspecify.annotations.Nullable;
  * @param actor the caller's name, for the audit
  * @param address the caller's network address
  */
-public record Request(Route route, List<String> pathValues, String rawQuery, Headers headers, Body body, String actor, String address) {
+public record Request(
+        Route route,
+        List<String> pathValues,
+        String rawQuery,
+        Headers headers,
+        Body body,
+        String actor,
+        String address) {
     public interface Headers {
         /** The first value of a header, by its name in lower case. */
-        @Nullable String get(String name);
+        @Nullable
+        String get(String name);
     }
 
     public interface Body {

@@ -1,12 +1,13 @@
 package dev.ration.api;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ration.problem.Problem;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
 
 /** The environment's variables. A blank one counts as unset, and a bad one stops start-up with its name. */
 public final class Settings {
@@ -36,6 +37,9 @@ public final class Settings {
 
     /** Comma-separated values. */
     public List<String> list(String name) {
-        return Arrays.stream(get(name, "").split(",")).map(String::strip).filter(value -> !value.isEmpty()).toList();
+        return Arrays.stream(get(name, "").split(","))
+                .map(String::strip)
+                .filter(value -> !value.isEmpty())
+                .toList();
     }
 }

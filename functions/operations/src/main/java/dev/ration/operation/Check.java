@@ -29,7 +29,10 @@ public final class Check implements Handler {
     @Override
     public Uni<Reply> handle(Request request) {
         JsonNode body = request.json();
-        List<Demand> demands = Fields.oneOrMany(body, (node, path) -> DemandJson.read(Fields.of(node, path, FIELDS), false));
-        return body.isArray() ? decisions.array(demands, quotas::check) : quotas.check(demands.get(0)).map(decisions::answer);
+        List<Demand> demands =
+                Fields.oneOrMany(body, (node, path) -> DemandJson.read(Fields.of(node, path, FIELDS), false));
+        return body.isArray()
+                ? decisions.array(demands, quotas::check)
+                : quotas.check(demands.get(0)).map(decisions::answer);
     }
 }

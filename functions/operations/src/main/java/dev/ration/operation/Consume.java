@@ -28,7 +28,9 @@ public final class Consume implements Handler {
             return decisions.array(KeyedDemand.array(request, body), this::consume);
         }
         return consume(KeyedDemand.one(request, body))
-                .map(decision -> decision instanceof Decision.Refused refused ? decisions.refusal(refused) : decisions.answer(decision));
+                .map(decision -> decision instanceof Decision.Refused refused
+                        ? decisions.refusal(refused)
+                        : decisions.answer(decision));
     }
 
     private Uni<Decision> consume(KeyedDemand entry) {

@@ -14,7 +14,6 @@ import io.smallrye.mutiny.Uni;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-
 import java.util.function.LongConsumer;
 
 /** Counts an operation's decisions, and turns them into replies. */
@@ -26,7 +25,8 @@ final class Decisions {
     private final Time time;
 
     Decisions(Operation operation, Metrics metrics, Time time) {
-        Function<String, LongConsumer> outcome = name -> metrics.counter("decisions", "operation", operation.keyword(), "outcome", name);
+        Function<String, LongConsumer> outcome =
+                name -> metrics.counter("decisions", "operation", operation.keyword(), "outcome", name);
         this.allowed = outcome.apply("allowed");
         this.refused = outcome.apply("refused");
         this.wouldRefuse = outcome.apply("would-refuse");
@@ -52,7 +52,8 @@ final class Decisions {
     Reply refusal(Decision.Refused refusal) {
         count(refusal);
         Terms terms = refusal.standing().terms();
-        String detail = terms.subject() + " is " + refusal.shortfall() + " short of " + terms.resource().name();
+        String detail = terms.subject() + " is " + refusal.shortfall() + " short of "
+                + terms.resource().name();
         Reply reply = Reply.problem(429, detail, out -> StandingJson.decision(out, refusal));
         long seconds = Math.max(1, (terms.window().endMillis() - time.nowMillis() + 999) / Time.SECOND);
         return terms.window().ends() ? reply.withHeader("Retry-After", Long.toString(seconds)) : reply;
@@ -60,19 +61,22 @@ final class Decisions {
 
     /** Decides each entry by itself. One that cannot be decided holds its problem; the others are unaffected. */
     <T> Uni<Reply> array(List<T> entries, Function<T, Uni<Decision>> decide) {
-        return Steps.all(entries, 1, entry -> decide.apply(entry).onItemOrFailure().<Json.Content>transform((decision, failure) -> {
-                    if (failure == null) {
-                        count(decision);
-                        return out -> StandingJson.decision(out, decision);
-                    }
-                    Problem problem = Reply.explain(failure);
-                    return out -> {
-                        out.writeBooleanField("allowed", false);
-                        out.writeNumberField("status", problem.status());
-                        out.writeStringField("code", problem.code());
-                        out.writeStringField("detail", problem.detail());
-                    };
-                }))
+        return Steps.all(
+                        entries,
+                        1,
+                        entry -> decide.apply(entry).onItemOrFailure().<Json.Content>transform((decision, failure) -> {
+                            if (failure == null) {
+                                count(decision);
+                                return out -> StandingJson.decision(out, decision);
+                            }
+                            Problem problem = Reply.explain(failure);
+                            return out -> {
+                                out.writeBooleanField("allowed", false);
+                                out.writeNumberField("status", problem.status());
+                                out.writeStringField("code", problem.code());
+                                out.writeStringField("detail", problem.detail());
+                            };
+                        }))
                 .map(answers -> new Reply(200, Reply.JSON, Map.of(), Json.write(out -> {
                     out.writeStartArray();
                     for (Json.Content answer : answers) {

@@ -37,8 +37,13 @@ public final class JobRoutes {
         return Operation.jobs().stream()
                 .filter(job -> job.keyword().equalsIgnoreCase(name))
                 .findAny()
-                .orElseThrow(() -> new Problem(404, "no-job", "The jobs are "
-                        + Operation.jobs().stream().map(Operation::keyword).collect(Collectors.joining(", ")) + ", not " + Problem.quote(name)));
+                .orElseThrow(() -> new Problem(
+                        404,
+                        "no-job",
+                        "The jobs are "
+                                + Operation.jobs().stream()
+                                        .map(Operation::keyword)
+                                        .collect(Collectors.joining(", ")) + ", not " + Problem.quote(name)));
     }
 
     /** The run that a request asks for. Its flags may be in the body or in the query. */
@@ -51,12 +56,15 @@ public final class JobRoutes {
     }
 
     public Uni<Reply> runNow(Request request) {
-        return jobs.run(job(request), run(request, time.nowMillis() + LONGEST_RUN_MILLIS)).map(ran -> Reply.json(200, json(ran)));
+        return jobs.run(job(request), run(request, time.nowMillis() + LONGEST_RUN_MILLIS))
+                .map(ran -> Reply.json(200, json(ran)));
     }
 
     public Uni<Reply> list(Request request) {
         request.query();
-        return jobs.lastRuns().map(runs -> Reply.json(200, Map.of("jobs", runs.stream().map(JobRoutes::json).toList())));
+        return jobs.lastRuns()
+                .map(runs -> Reply.json(
+                        200, Map.of("jobs", runs.stream().map(JobRoutes::json).toList())));
     }
 
     public static Map<String, @Nullable Object> json(JobLog.LastRun run) {

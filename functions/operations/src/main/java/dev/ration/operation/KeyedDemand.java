@@ -1,6 +1,7 @@
 package dev.ration.operation;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.ration.api.Request;
 import dev.ration.flow.Ids;
 import dev.ration.problem.Problem;
@@ -9,8 +10,6 @@ import dev.ration.wire.DemandJson;
 import dev.ration.wire.Fields;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-
-import com.fasterxml.jackson.databind.node.TextNode;
 
 /** The body of a consume or a free: a demand, and its idempotency key from the body or the header. */
 record KeyedDemand(Demand demand, @Nullable String key) {
@@ -24,7 +23,8 @@ record KeyedDemand(Demand demand, @Nullable String key) {
             return read;
         }
         // The header's own specification puts the key in quotes.
-        String key = Fields.scalar(TextNode.valueOf(header.strip().replaceFirst("^\"(.*)\"$", "$1")), "Idempotency-Key", Ids::parse);
+        String key = Fields.scalar(
+                TextNode.valueOf(header.strip().replaceFirst("^\"(.*)\"$", "$1")), "Idempotency-Key", Ids::parse);
         if (read.key != null && !read.key.equals(key)) {
             throw Problem.invalid("differs from the Idempotency-Key header").at("idempotencyKey");
         }
@@ -33,7 +33,8 @@ record KeyedDemand(Demand demand, @Nullable String key) {
 
     static List<KeyedDemand> array(Request request, JsonNode body) {
         if (request.headers().get(HEADER) != null) {
-            throw Problem.invalid("cannot cover an array; give each entry its own idempotencyKey").at("Idempotency-Key");
+            throw Problem.invalid("cannot cover an array; give each entry its own idempotencyKey")
+                    .at("Idempotency-Key");
         }
         return Fields.oneOrMany(body, KeyedDemand::read);
     }

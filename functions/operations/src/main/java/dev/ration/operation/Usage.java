@@ -19,9 +19,10 @@ public final class Usage implements Handler {
     @Override
     public Uni<Reply> handle(Request request) {
         Subject subject = request.query("subject").required("subject", Subject::parse);
-        return quotas.usage(subject).map(usage -> Reply.object(200, out -> {
-            out.writeStringField("subject", subject.name());
-            StandingJson.array(out, "usage", usage);
-        }));
+        return quotas.usage(subject)
+                .map(usage -> Reply.object(200, out -> {
+                    out.writeStringField("subject", subject.name());
+                    StandingJson.array(out, "usage", usage);
+                }));
     }
 }

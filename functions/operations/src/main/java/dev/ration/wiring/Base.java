@@ -1,7 +1,5 @@
 package dev.ration.wiring;
 
-import dev.ration.table.FallbackTable;
-
 import dev.ration.api.Api;
 import dev.ration.api.Jobs;
 import dev.ration.api.Settings;
@@ -13,17 +11,17 @@ import dev.ration.job.JobLog;
 import dev.ration.metrics.Metrics;
 import dev.ration.policy.Catalog;
 import dev.ration.subject.Subject;
+import dev.ration.table.FallbackTable;
 import dev.ration.table.RetryingTable;
 import dev.ration.table.Table;
 import io.smallrye.mutiny.Uni;
+import io.vertx.core.Vertx;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
-
-import io.vertx.core.Vertx;
 
 /**
  * What every part of Ration is built from, and the lists that the parts add themselves to at start-up.
@@ -60,7 +58,8 @@ public record Base(
         return base;
     }
 
-    public static Base on(Table store, @Nullable Table replica, Settings settings, Time time, Metrics metrics, Vertx vertx) {
+    public static Base on(
+            Table store, @Nullable Table replica, Settings settings, Time time, Metrics metrics, Vertx vertx) {
         RandomGenerator random = new SecureRandom();
         Table table = new RetryingTable(store, time);
         Table rules = replica == null ? table : new FallbackTable(table, replica);

@@ -15,11 +15,25 @@ public final class LedgerWiring {
 
     public Meter meter() {
         return new Meter() {
-            public Uni<Decision> check(Demand demand, List<Chain> chains) { throw new UnsupportedOperationException(); }
-            public Uni<Decision> consume(Demand demand, List<Chain> chains, String idempotencyKey) { throw new UnsupportedOperationException(); }
-            public Uni<List<Standing>> standings(Chain chain) { throw new UnsupportedOperationException(); }
-            public Uni<List<Event.Outcome>> record(Chain chain, List<Event> events) { throw new UnsupportedOperationException(); }
-            public Uni<Void> correct(Chain chain, long used, boolean silent) { throw new UnsupportedOperationException(); }
+            public Uni<Decision> check(Demand demand, List<Chain> chains) {
+                throw new UnsupportedOperationException();
+            }
+
+            public Uni<Decision> consume(Demand demand, List<Chain> chains, String idempotencyKey) {
+                throw new UnsupportedOperationException();
+            }
+
+            public Uni<List<Standing>> standings(Chain chain) {
+                throw new UnsupportedOperationException();
+            }
+
+            public Uni<List<Event.Outcome>> record(Chain chain, List<Event> events) {
+                throw new UnsupportedOperationException();
+            }
+
+            public Uni<Void> correct(Chain chain, long used, boolean silent) {
+                throw new UnsupportedOperationException();
+            }
         };
     }
 }

@@ -24,7 +24,8 @@ final class Tables {
             return new DynamoTable(client, name(settings), metrics);
         }
         if (region == null || settings.optional("RATION_TABLE") == null) {
-            throw new IllegalArgumentException("Set RATION_DYNAMODB_ENDPOINT for a local table, or RATION_TABLE and AWS_REGION for one on AWS");
+            throw new IllegalArgumentException(
+                    "Set RATION_DYNAMODB_ENDPOINT for a local table, or RATION_TABLE and AWS_REGION for one on AWS");
         }
         return new DynamoTable(DynamoClients.aws(region), name(settings), metrics);
     }
@@ -33,7 +34,10 @@ final class Tables {
         String endpoint = settings.optional("RATION_REPLICA_ENDPOINT");
         String region = settings.optional("RATION_REPLICA_REGION");
         if (endpoint != null) {
-            return new DynamoTable(DynamoClients.local(settings.get("RATION_REPLICA_ENDPOINT", URI::create, endpoint)), name(settings), metrics);
+            return new DynamoTable(
+                    DynamoClients.local(settings.get("RATION_REPLICA_ENDPOINT", URI::create, endpoint)),
+                    name(settings),
+                    metrics);
         }
         return region == null ? null : new DynamoTable(DynamoClients.aws(region), name(settings), metrics);
     }

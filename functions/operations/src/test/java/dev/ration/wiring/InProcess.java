@@ -1,5 +1,7 @@
 package dev.ration.wiring;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
 import dev.ration.api.Settings;
@@ -11,6 +13,8 @@ import dev.ration.testkit.Answer;
 import dev.ration.testkit.Dynalite;
 import dev.ration.testkit.RedisServer;
 import dev.ration.wire.Route;
+import io.vertx.core.Vertx;
+import java.net.http.HttpHeaders;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,10 +22,6 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.vertx.core.Vertx;
-import java.net.http.HttpHeaders;
 
 /** Ration in the test's own JVM, on a table of its own in real dynalite, with a clock that the test moves. */
 public final class InProcess implements AutoCloseable {
@@ -36,7 +36,8 @@ public final class InProcess implements AutoCloseable {
         this.variables = variables;
         var settings = new Settings(variables);
         DynamoTable table = Tables.home(settings, Metrics.none());
-        Base base = Base.on(wrap.apply(table), Tables.replica(settings, Metrics.none()), settings, time, Metrics.none(), VERTX);
+        Base base = Base.on(
+                wrap.apply(table), Tables.replica(settings, Metrics.none()), settings, time, Metrics.none(), VERTX);
         base.closers().add(table::close);
         ration = new Ration(base);
     }
@@ -89,8 +90,20 @@ public final class InProcess implements AutoCloseable {
         String[] parts = uri.split("\\?", 2);
         Route.Match match = Route.match(method, parts[0]);
         byte[] body = json.replace('\'', '"').getBytes(UTF_8);
-        var request = new Request(match.route(), match.pathValues(), parts.length > 1 ? parts[1] : "", headers::get, () -> body, "tester", "127.0.0.1");
-        return ration.base().api().serve(request).map(InProcess::answer).subscribeAsCompletionStage().orTimeout(1, TimeUnit.MINUTES);
+        var request = new Request(
+                match.route(),
+                match.pathValues(),
+                parts.length > 1 ? parts[1] : "",
+                headers::get,
+                () -> body,
+                "tester",
+                "127.0.0.1");
+        return ration.base()
+                .api()
+                .serve(request)
+                .map(InProcess::answer)
+                .subscribeAsCompletionStage()
+                .orTimeout(1, TimeUnit.MINUTES);
     }
 
     @Override
@@ -102,6 +115,7 @@ public final class InProcess implements AutoCloseable {
         Map<String, List<String>> headers = new HashMap<>();
         headers.put("Content-Type", List.of(reply.contentType()));
         reply.headers().forEach((name, value) -> headers.put(name, List.of(value)));
-        return new Answer(reply.status(), HttpHeaders.of(headers, (name, value) -> true), new String(reply.body(), UTF_8));
+        return new Answer(
+                reply.status(), HttpHeaders.of(headers, (name, value) -> true), new String(reply.body(), UTF_8));
     }
 }

@@ -1,5 +1,7 @@
 package dev.ration.audit;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ration.flow.Ids;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
@@ -25,13 +27,13 @@ import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** Who changed what. An entry is written before its change and confirmed after, so no change goes unrecorded. */
 public final class Audit {
     public static final String ERASED = "(deleted)";
 
-    private static final List<String> SHARDS = IntStream.range(0, 8).mapToObj(i -> "audit#" + i).toList();
+    private static final List<String> SHARDS =
+            IntStream.range(0, 8).mapToObj(i -> "audit#" + i).toList();
     private static final String MENTIONS = "mentions#";
     private static final String BEFORE = "before.";
     private static final String AFTER = "after.";
@@ -64,7 +66,9 @@ public final class Audit {
         }
         long now = time.nowMillis();
         // The sequence keeps one process's entries in order within a millisecond.
-        String id = Texts.sortable(now) + Long.toString(1_000_000 + sequence.incrementAndGet() % 1_000_000) + Ids.draw(random, 6);
+        String id = Texts.sortable(now)
+                + Long.toString(1_000_000 + sequence.incrementAndGet() % 1_000_000)
+                + Ids.draw(random, 6);
         Key key = key(id);
         Update entry = new Update(key).set("at", now).set("actor", actor).set("kind", change.kind());
         change.before().forEach((name, value) -> entry.set(BEFORE + name, value));
@@ -80,7 +84,8 @@ public final class Audit {
                 .chain(() -> Uni.createFrom().<T>deferred(apply::get))
                 .onFailure(Problem.class)
                 .call(() -> Steps.ifPossible(table.delete(key).call(() -> Steps.each(mentions, table::delete))))
-                .call(() -> Steps.ifPossible(table.update(new Update(key).set("confirmed", true).repeatable())));
+                .call(() -> Steps.ifPossible(
+                        table.update(new Update(key).set("confirmed", true).repeatable())));
     }
 
     /** The newest entries first; only those that name a subject, if one is given. */
@@ -93,24 +98,31 @@ public final class Audit {
                 .chain(pages -> {
                     List<Item> found = pages.stream()
                             .flatMap(page -> page.items().stream())
-                            .sorted(Comparator.comparing((Item item) -> item.key().sort()).reversed())
+                            .sorted(Comparator.comparing(
+                                            (Item item) -> item.key().sort())
+                                    .reversed())
                             .toList();
                     List<Item> newest = found.subList(0, Math.min(limit, found.size()));
                     boolean more = found.size() > limit || pages.stream().anyMatch(page -> page.last() != null);
                     Item last = more && !newest.isEmpty() ? newest.get(newest.size() - 1) : null;
-                    return (subject == null ? Steps.just(newest) : entries(newest)).map(items -> new Page(items, last).listing(Audit::read));
+                    return (subject == null ? Steps.just(newest) : entries(newest))
+                            .map(items -> new Page(items, last).listing(Audit::read));
                 });
     }
 
     /** Takes a subject's name out of every entry, and with it all that the entries about it say. */
     public Uni<Void> erase(Subject subject) {
-        return table.pages(Range.of(MENTIONS + subject), mentions -> entries(mentions)
-                .call(entries -> Steps.each(entries, entry -> table.update(erased(entry, subject))))
-                .call(() -> Steps.each(mentions, mention -> table.delete(mention.key()))));
+        return table.pages(
+                Range.of(MENTIONS + subject),
+                mentions -> entries(mentions)
+                        .call(entries -> Steps.each(entries, entry -> table.update(erased(entry, subject))))
+                        .call(() -> Steps.each(mentions, mention -> table.delete(mention.key()))));
     }
 
     private Uni<List<Item>> entries(List<Item> mentions) {
-        return table.getAll(mentions.stream().map(mention -> key(mention.key().sort())).toList())
+        return table.getAll(mentions.stream()
+                        .map(mention -> key(mention.key().sort()))
+                        .toList())
                 .map(items -> items.stream().filter(Item::exists).toList());
     }
 
@@ -138,7 +150,8 @@ public final class Audit {
 
     private static Map<String, Object> side(Item item, String side) {
         Map<String, Object> fields = new LinkedHashMap<>();
-        item.namesAfter(side).forEach(name -> fields.put(name, requireNonNull(item.values().get(side + name))));
+        item.namesAfter(side)
+                .forEach(name -> fields.put(name, requireNonNull(item.values().get(side + name))));
         return fields;
     }
 }

@@ -35,7 +35,9 @@ public final class Cached<K, V> {
     private static final class Slot<V> {
         volatile @Nullable Entry<V> entry;
         volatile long failedAtMillis;
-        @Nullable CompletableFuture<Entry<V>> loading;
+
+        @Nullable
+        CompletableFuture<Entry<V>> loading;
     }
 
     public Cached(Stamps stamps, Time time, long capacity, Function<K, String> stampOf, Function<K, Uni<V>> loader) {
@@ -43,7 +45,10 @@ public final class Cached<K, V> {
         this.time = time;
         this.stampOf = stampOf;
         this.loader = loader;
-        this.slots = Caffeine.newBuilder().executor(Runnable::run).maximumSize(capacity).build();
+        this.slots = Caffeine.newBuilder()
+                .executor(Runnable::run)
+                .maximumSize(capacity)
+                .build();
     }
 
     /** The value if it is known to have been current at {@code sinceMillis} or later, with no I/O. */
@@ -70,9 +75,10 @@ public final class Cached<K, V> {
         }
         Slot<V> slot = slot(key);
         Stamps.Snapshot last = stamps.last();
-        Uni<?> revalidated = last == null || (slot.entry != null && !within(last.readAtMillis(), sinceMillis, time.nowMillis()))
-                ? stamps.refresh()
-                : Steps.done();
+        Uni<?> revalidated =
+                last == null || (slot.entry != null && !within(last.readAtMillis(), sinceMillis, time.nowMillis()))
+                        ? stamps.refresh()
+                        : Steps.done();
         return revalidated
                 .chain(() -> {
                     Entry<V> confirmed = peek(key, sinceMillis, time.nowMillis());

@@ -41,7 +41,8 @@ public final class Stamps {
         return table.update(new Update(key).add(stamp, 1).repeatable()).replaceWithVoid();
     }
 
-    @Nullable Snapshot last() {
+    @Nullable
+    Snapshot last() {
         return snapshot;
     }
 

@@ -1,5 +1,7 @@
 package dev.ration.flow;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ration.problem.Problem;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -7,7 +9,6 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.random.RandomGenerator;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Checks, draws and derives identifiers. */
 public final class Ids {

@@ -63,7 +63,9 @@ public final class Steps {
                         Throwable first = failure.get();
                         return first != null
                                 ? fail(first)
-                                : just(IntStream.range(0, inputs.size()).mapToObj(results::get).toList());
+                                : just(IntStream.range(0, inputs.size())
+                                        .mapToObj(results::get)
+                                        .toList());
                     });
         });
     }
@@ -78,7 +80,13 @@ public final class Steps {
 
     /** Repeats a step for as long as it answers true, in constant memory. */
     public static Uni<Void> repeat(Supplier<Uni<Boolean>> step) {
-        return Multi.createBy().repeating().uni(step::get).whilst(again -> again).collect().last().replaceWithVoid();
+        return Multi.createBy()
+                .repeating()
+                .uni(step::get)
+                .whilst(again -> again)
+                .collect()
+                .last()
+                .replaceWithVoid();
     }
 
     /** For work that the sweeper finishes anyway if a store fails now. */

@@ -32,7 +32,10 @@ public interface Job {
     }
 
     /** What a run did: named counts, and a sentence where the status needs one. */
-    record Report(Status status, Map<String, Long> counts, @Nullable String detail) {
+    record Report(
+            Status status,
+            Map<String, Long> counts,
+            @Nullable String detail) {
         public static Report of(boolean finished, Map<String, Long> counts) {
             return new Report(finished ? Status.DONE : Status.PARTIAL, counts, null);
         }

@@ -24,7 +24,8 @@ public final class JobLog {
     private final Time time;
 
     /** {@code succeededAtMillis} is 0 for a job that has only ever failed. */
-    public record LastRun(String name, long startedAtMillis, long endedAtMillis, long succeededAtMillis, Job.Report report) {}
+    public record LastRun(
+            String name, long startedAtMillis, long endedAtMillis, long succeededAtMillis, Job.Report report) {}
 
     public JobLog(Table table, Time time) {
         this.table = table;
@@ -42,7 +43,9 @@ public final class JobLog {
     }
 
     public Uni<List<LastRun>> lastRuns() {
-        return table.queryAll(Range.of(PARTITION)).map(items -> items.stream().map(item -> item.read(JobLog::read)).toList());
+        return table.queryAll(Range.of(PARTITION))
+                .map(items ->
+                        items.stream().map(item -> item.read(JobLog::read)).toList());
     }
 
     private static Job.Report failed(Throwable failure) {
@@ -73,7 +76,13 @@ public final class JobLog {
     private static LastRun read(Item item) {
         Map<String, Long> counts = new TreeMap<>();
         item.namesAfter(COUNT).forEach(count -> counts.put(count, item.number(COUNT + count)));
-        var report = new Job.Report(Texts.keyword(Job.Status.values(), item.text("status")), counts, item.optionalText("detail"));
-        return new LastRun(item.key().sort(), item.number("startedAt"), item.number("endedAt"), item.number("succeededAt"), report);
+        var report = new Job.Report(
+                Texts.keyword(Job.Status.values(), item.text("status")), counts, item.optionalText("detail"));
+        return new LastRun(
+                item.key().sort(),
+                item.number("startedAt"),
+                item.number("endedAt"),
+                item.number("succeededAt"),
+                report);
     }
 }

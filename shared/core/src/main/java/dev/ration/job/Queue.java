@@ -1,5 +1,7 @@
 package dev.ration.job;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Outage;
@@ -19,7 +21,6 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import static java.util.Objects.requireNonNull;
 
 /** The jobs' to-do lists, kept as markers on the items themselves and found through the due index. */
 public enum Queue {
@@ -69,20 +70,32 @@ public enum Queue {
                 .onFailure(failure -> !(failure instanceof Outage))
                 .recoverWithUni(failure -> {
                     failed.incrementAndGet();
-                    LOG.log(System.Logger.Level.ERROR, "An item of the " + Texts.keyword(this) + " queue failed", failure);
+                    LOG.log(
+                            System.Logger.Level.ERROR,
+                            "An item of the " + Texts.keyword(this) + " queue failed",
+                            failure);
                     return Steps.done();
                 });
         // Passes start at different shards, so that short ones starve none.
         int first = Math.floorMod(now / Time.SECOND * 7, SHARDS);
-        List<String> shards = IntStream.range(0, SHARDS).mapToObj(i -> shard((first + i) % SHARDS)).toList();
+        List<String> shards = IntStream.range(0, SHARDS)
+                .mapToObj(i -> shard((first + i) % SHARDS))
+                .toList();
         return Steps.all(shards, SHARDS_AT_ONCE, shard -> {
                     var place = new AtomicReference<>(new Page(List.of(), null));
                     var finished = new AtomicBoolean();
                     return Steps.repeat(() -> time.nowMillis() >= deadlineMillis
                                     ? Steps.just(false)
-                                    : table.due(shard, now, requireNonNull(place.get()).last(), PAGE)
+                                    : table.due(
+                                                    shard,
+                                                    now,
+                                                    requireNonNull(place.get()).last(),
+                                                    PAGE)
                                             .invoke(place::set)
-                                            .call(page -> Steps.all(page.items(), 8, item -> counted.apply(item).replaceWithVoid()))
+                                            .call(page -> Steps.all(
+                                                    page.items(),
+                                                    8,
+                                                    item -> counted.apply(item).replaceWithVoid()))
                                             .invoke(page -> finished.set(page.last() == null))
                                             .map(page -> page.last() != null))
                             .map(done -> finished.get());

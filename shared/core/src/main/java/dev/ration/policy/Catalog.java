@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 public final class Catalog {
     private static final int SUBJECTS_CACHED = 150_000;
     private static final String RULEBOOK = "policies";
-    private static final List<String> SUBJECT_STAMPS = IntStream.range(0, 256).mapToObj(i -> "subjects" + i).toList();
+    private static final List<String> SUBJECT_STAMPS =
+            IntStream.range(0, 256).mapToObj(i -> "subjects" + i).toList();
 
     private final Table table;
     private final Time time;
@@ -30,13 +31,19 @@ public final class Catalog {
     public Catalog(Table table, Stamps stamps, Time time) {
         this.table = table;
         this.time = time;
-        rulebook = new Cached<>(stamps, time, 2, name -> name, name -> table.queryAll(Range.of(Rulebook.PARTITION)).map(Rulebook::read));
+        rulebook = new Cached<>(
+                stamps,
+                time,
+                2,
+                name -> name,
+                name -> table.queryAll(Range.of(Rulebook.PARTITION)).map(Rulebook::read));
         dossiers = new Cached<>(
                 stamps,
                 time,
                 SUBJECTS_CACHED,
                 subject -> SUBJECT_STAMPS.get(Math.floorMod(subject.name().hashCode(), SUBJECT_STAMPS.size())),
-                subject -> table.queryAll(Range.of(Profile.partition(subject))).map(items -> Dossier.read(subject, items)));
+                subject -> table.queryAll(Range.of(Profile.partition(subject)))
+                        .map(items -> Dossier.read(subject, items)));
     }
 
     /** The chain for now, or 404 {@code no-policy}, which like any refusal rests on nothing older than a second. */
@@ -58,12 +65,15 @@ public final class Catalog {
             if (defined == null) {
                 return Steps.fail(Chain.noPolicy(subject, resource));
             }
-            return lineage(subject, maxAgeMillis, book.loadedAtMillis(), List.of()).chain(lineage -> {
-                Chain chain = assemble(book.value(), defined, lineage, atMillis, time.nowMillis());
-                return maxAgeMillis > 0 && mayMissAWindow(chain, book, lineage)
-                        ? lineage(subject, 0, 0, List.of()).map(fresh -> assemble(book.value(), defined, fresh, atMillis, time.nowMillis()))
-                        : Steps.just(chain);
-            });
+            return lineage(subject, maxAgeMillis, book.loadedAtMillis(), List.of())
+                    .chain(lineage -> {
+                        Chain chain = assemble(book.value(), defined, lineage, atMillis, time.nowMillis());
+                        return maxAgeMillis > 0 && mayMissAWindow(chain, book, lineage)
+                                ? lineage(subject, 0, 0, List.of())
+                                        .map(fresh ->
+                                                assemble(book.value(), defined, fresh, atMillis, time.nowMillis()))
+                                : Steps.just(chain);
+                    });
         });
     }
 
@@ -76,7 +86,8 @@ public final class Catalog {
         }
         List<Cached.Entry<Dossier>> lineage = new ArrayList<>(Profile.DEEPEST);
         for (Subject next = subject; next != null && lineage.size() < Profile.DEEPEST; ) {
-            Cached.Entry<Dossier> entry = dossiers.peek(next, Math.max(nowMillis - maxAgeMillis, book.loadedAtMillis()), nowMillis);
+            Cached.Entry<Dossier> entry =
+                    dossiers.peek(next, Math.max(nowMillis - maxAgeMillis, book.loadedAtMillis()), nowMillis);
             if (entry == null) {
                 return null;
             }
@@ -93,23 +104,35 @@ public final class Catalog {
                 .call(() -> lineage(subject, maxAgeMillis, 0, List.of()))
                 .chain(book -> Steps.all(
                         List.copyOf(book.resources().keySet()),
-                        resource -> chain(subject, resource, time.nowMillis(), Math.max(maxAgeMillis, Cached.TO_REFUSE_MILLIS))));
+                        resource -> chain(
+                                subject, resource, time.nowMillis(), Math.max(maxAgeMillis, Cached.TO_REFUSE_MILLIS))));
     }
 
     /** Puts the chain's present windows on record. Call it before a charge, and use the chain that it gives. */
     public Uni<Chain> open(Chain chain) {
         long now = time.nowMillis();
-        List<Terms> unopened = chain.terms().stream().filter(terms -> !terms.windowOpen() && terms.window().contains(now)).toList();
+        List<Terms> unopened = chain.terms().stream()
+                .filter(terms -> !terms.windowOpen() && terms.window().contains(now))
+                .toList();
         if (unopened.isEmpty()) {
             return Steps.just(chain);
         }
         String resource = chain.resource().name();
-        return Steps.each(unopened, terms -> dossier(terms.subject(), Cached.TO_ALLOW_MILLIS)
-                        .chain(dossier -> {
-                            OpenWindow recorded = dossier.windows().get(resource);
-                            boolean opened = recorded != null && recorded.period().equals(chain.resource().window()) && now < recorded.current().endMillis();
-                            return opened ? Steps.done() : table.update(OpenWindow.open(terms, recorded)).call(() -> dossiers.reload(terms.subject())).replaceWithVoid();
-                        }))
+        return Steps.each(
+                        unopened,
+                        terms -> dossier(terms.subject(), Cached.TO_ALLOW_MILLIS)
+                                .chain(dossier -> {
+                                    OpenWindow recorded = dossier.windows().get(resource);
+                                    boolean opened = recorded != null
+                                            && recorded.period()
+                                                    .equals(chain.resource().window())
+                                            && now < recorded.current().endMillis();
+                                    return opened
+                                            ? Steps.done()
+                                            : table.update(OpenWindow.open(terms, recorded))
+                                                    .call(() -> dossiers.reload(terms.subject()))
+                                                    .replaceWithVoid();
+                                }))
                 .chain(() -> chain(chain.subject(), resource, now, Cached.TO_ALLOW_MILLIS));
     }
 
@@ -135,17 +158,21 @@ public final class Catalog {
     }
 
     private <K, V> Uni<Cached.Entry<V>> read(Cached<K, V> cache, K key, long maxAgeMillis, long sinceMillis) {
-        return maxAgeMillis == 0 ? cache.reload(key) : cache.get(key, Math.max(sinceMillis, time.nowMillis() - maxAgeMillis));
+        return maxAgeMillis == 0
+                ? cache.reload(key)
+                : cache.get(key, Math.max(sinceMillis, time.nowMillis() - maxAgeMillis));
     }
 
     /** No dossier is older than the rulebook: a move fences only the resources that exist when it happens. */
-    private Uni<List<Cached.Entry<Dossier>>> lineage(Subject next, long maxAgeMillis, long sinceMillis, List<Cached.Entry<Dossier>> below) {
+    private Uni<List<Cached.Entry<Dossier>>> lineage(
+            Subject next, long maxAgeMillis, long sinceMillis, List<Cached.Entry<Dossier>> below) {
         return read(dossiers, next, maxAgeMillis, sinceMillis).chain(entry -> {
             List<Cached.Entry<Dossier>> lineage = new ArrayList<>(below);
             lineage.add(entry);
             Subject parent = entry.value().profile().parent();
             // Caches of different ages can show a cycle or a depth that was never stored.
-            boolean cycle = lineage.stream().anyMatch(seen -> seen.value().profile().subject().equals(parent));
+            boolean cycle = lineage.stream()
+                    .anyMatch(seen -> seen.value().profile().subject().equals(parent));
             if (parent != null && (cycle || lineage.size() == Profile.DEEPEST) && maxAgeMillis > 0) {
                 return lineage(lineage.get(0).value().profile().subject(), 0, 0, List.of());
             }
@@ -155,19 +182,22 @@ public final class Catalog {
         });
     }
 
-    private static Chain assemble(Rulebook book, Resource resource, List<Cached.Entry<Dossier>> lineage, long atMillis, long nowMillis) {
+    private static Chain assemble(
+            Rulebook book, Resource resource, List<Cached.Entry<Dossier>> lineage, long atMillis, long nowMillis) {
         Terms[] terms = new Terms[lineage.size()];
         LocalDate anchor = null;
         for (int i = terms.length - 1; i >= 0; i--) {
             Dossier dossier = lineage.get(i).value();
             anchor = dossier.profile().anchor() != null ? dossier.profile().anchor() : anchor;
-            terms[i] = Terms.of(dossier, resource, book.policyFor(dossier, resource.name()), anchor, atMillis, nowMillis);
+            terms[i] =
+                    Terms.of(dossier, resource, book.policyFor(dossier, resource.name()), anchor, atMillis, nowMillis);
         }
         return new Chain(List.of(terms));
     }
 
     /** Opening a window raises no stamp, so a dossier older than the zone or anchor in force may lack one. */
-    private static boolean mayMissAWindow(Chain chain, Cached.Entry<Rulebook> book, List<Cached.Entry<Dossier>> lineage) {
+    private static boolean mayMissAWindow(
+            Chain chain, Cached.Entry<Rulebook> book, List<Cached.Entry<Dossier>> lineage) {
         long calendarAt = book.loadedAtMillis();
         for (int i = lineage.size() - 1; i >= 0; i--) {
             if (!chain.terms().get(i).windowOpen() && lineage.get(i).loadedAtMillis() < calendarAt) {

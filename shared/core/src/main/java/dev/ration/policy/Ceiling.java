@@ -13,9 +13,11 @@ public record Ceiling(BigDecimal value, boolean percent) {
         if (!given.endsWith("%")) {
             return new Ceiling(BigDecimal.valueOf(Amounts.parseSize(given)), false);
         }
-        BigDecimal percent = Amounts.number(given.substring(0, given.length() - 1), "a percentage").stripTrailingZeros();
+        BigDecimal percent = Amounts.number(given.substring(0, given.length() - 1), "a percentage")
+                .stripTrailingZeros();
         if (percent.compareTo(BigDecimal.valueOf(100)) < 0 || percent.compareTo(BigDecimal.valueOf(1_000_000)) > 0) {
-            throw Problem.invalid("is a share of the limit, so it must be from 100% to 1000000%, not " + Problem.quote(text));
+            throw Problem.invalid(
+                    "is a share of the limit, so it must be from 100% to 1000000%, not " + Problem.quote(text));
         }
         return new Ceiling(percent, true);
     }
@@ -25,7 +27,8 @@ public record Ceiling(BigDecimal value, boolean percent) {
         if (!percent) {
             return Amounts.sum(value.longValueExact(), granted);
         }
-        BigDecimal scaled = value.multiply(BigDecimal.valueOf(Amounts.sum(limit, granted))).movePointLeft(2);
+        BigDecimal scaled =
+                value.multiply(BigDecimal.valueOf(Amounts.sum(limit, granted))).movePointLeft(2);
         return scaled.min(BigDecimal.valueOf(Amounts.MAX)).longValue();
     }
 

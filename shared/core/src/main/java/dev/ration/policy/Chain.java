@@ -36,6 +36,9 @@ public record Chain(List<Terms> terms) {
     }
 
     static Problem noPolicy(Subject subject, String resource) {
-        return new Problem(404, "no-policy", "No policy for the resource " + resource + " covers " + subject + " or an ancestor of it");
+        return new Problem(
+                404,
+                "no-policy",
+                "No policy for the resource " + resource + " covers " + subject + " or an ancestor of it");
     }
 }

@@ -9,7 +9,8 @@ import java.util.List;
 import java.util.Map;
 
 /** Everything on record for one subject that bears on its limits. The maps are by resource. */
-public record Dossier(Profile profile, Map<String, Policy> policies, List<Grant> grants, Map<String, OpenWindow> windows) {
+public record Dossier(
+        Profile profile, Map<String, Policy> policies, List<Grant> grants, Map<String, OpenWindow> windows) {
     static Dossier read(Subject subject, List<Item> items) {
         Profile profile = Profile.empty(subject);
         Map<String, Policy> policies = new HashMap<>();

@@ -26,15 +26,19 @@ public record OpenWindow(Period period, Window current, Window previous) {
 
     /** Replaces {@code before} with a new window, unless another process has opened one since. */
     static Update open(Terms terms, @Nullable OpenWindow before) {
-        Window previous = before != null && before.period.equals(terms.resource().window()) ? before.current : new Window(0, 0);
-        return new Update(new Key(Profile.partition(terms.subject()), SORT + terms.resource().name()))
+        Window previous =
+                before != null && before.period.equals(terms.resource().window()) ? before.current : new Window(0, 0);
+        return new Update(new Key(
+                        Profile.partition(terms.subject()),
+                        SORT + terms.resource().name()))
                 .set("period", terms.resource().window().toString())
                 .set("start", terms.window().startMillis())
                 .set("end", terms.window().endMillis())
                 .set("previousStart", previous.startMillis())
                 .set("previousEnd", previous.endMillis())
                 .lapseAfter(terms.window().endMillis() + 8 * Time.DAY)
-                .when(Condition.any(Condition.missing(), Condition.is("end", before == null ? -1 : before.current.endMillis())))
+                .when(Condition.any(
+                        Condition.missing(), Condition.is("end", before == null ? -1 : before.current.endMillis())))
                 .repeatable();
     }
 

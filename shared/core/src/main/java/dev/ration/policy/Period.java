@@ -10,9 +10,8 @@ import java.time.LocalDate;
 import java.time.YearMonth;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
-import org.jspecify.annotations.Nullable;
-
 import java.time.temporal.ChronoUnit;
+import org.jspecify.annotations.Nullable;
 
 /** How a resource's windows are cut: not at all, by the calendar, or at a fixed length counted from the epoch. */
 public record Period(Kind kind, long millis) {
@@ -37,7 +36,8 @@ public record Period(Kind kind, long millis) {
         try {
             millis = Durations.parseMillis(text);
         } catch (Problem notADuration) {
-            throw Problem.invalid("must be none, hour, day, week, month or a duration such as \"15m\", not " + Problem.quote(text));
+            throw Problem.invalid(
+                    "must be none, hour, day, week, month or a duration such as \"15m\", not " + Problem.quote(text));
         }
         if (millis < Time.SECOND) {
             throw Problem.invalid("must be at least 1s, not " + Problem.quote(text));
@@ -62,7 +62,8 @@ public record Period(Kind kind, long millis) {
         int day = anchor == null ? 1 : anchor.getDayOfMonth();
         // Where clocks go back across midnight, the local date can lag the window that has already begun.
         for (int step = -1; ; step++) {
-            var window = new Window(start(at.toLocalDate(), step, day, zone), start(at.toLocalDate(), step + 1, day, zone));
+            var window =
+                    new Window(start(at.toLocalDate(), step, day, zone), start(at.toLocalDate(), step + 1, day, zone));
             if (atMillis < window.endMillis()) {
                 return window;
             }
@@ -71,13 +72,16 @@ public record Period(Kind kind, long millis) {
 
     /** A change of offset ends the hour, so that hours never overlap where clocks move by 30 minutes. */
     private static Window hourAt(ZonedDateTime at) {
-        long start = at.toOffsetDateTime().truncatedTo(ChronoUnit.HOURS).toInstant().toEpochMilli();
+        long start =
+                at.toOffsetDateTime().truncatedTo(ChronoUnit.HOURS).toInstant().toEpochMilli();
         var rules = at.getZone().getRules();
         var before = rules.previousTransition(at.toInstant().plusMillis(1));
         var after = rules.nextTransition(at.toInstant());
         return new Window(
                 before == null ? start : Math.max(start, before.getInstant().toEpochMilli()),
-                after == null ? start + Time.HOUR : Math.min(start + Time.HOUR, after.getInstant().toEpochMilli()));
+                after == null
+                        ? start + Time.HOUR
+                        : Math.min(start + Time.HOUR, after.getInstant().toEpochMilli()));
     }
 
     private long start(LocalDate date, int step, int anchorDay, ZoneId zone) {

@@ -46,7 +46,11 @@ public record Policy(
                 ZoneId.of(item.text("timeZone")),
                 item.has("ceiling") ? Ceiling.parse(String.valueOf(item.values().get("ceiling"))) : null,
                 Durations.parseMillis(item.text("grace")),
-                thresholds.isEmpty() ? List.of() : Arrays.stream(thresholds.split(",")).map(Integer::valueOf).toList(),
+                thresholds.isEmpty()
+                        ? List.of()
+                        : Arrays.stream(thresholds.split(","))
+                                .map(Integer::valueOf)
+                                .toList(),
                 item.flag("shadow"));
     }
 

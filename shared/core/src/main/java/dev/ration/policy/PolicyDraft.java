@@ -30,14 +30,19 @@ public record PolicyDraft(
      * @param known the resources that already have policies
      * @param shared those of them that keep a policy which the batch does not replace, and so cannot be redefined
      */
-    public static Map<String, Resource> resources(List<PolicyDraft> drafts, Map<String, Resource> known, Set<String> shared) {
+    public static Map<String, Resource> resources(
+            List<PolicyDraft> drafts, Map<String, Resource> known, Set<String> shared) {
         Set<Scope> scopes = new HashSet<>();
         Map<String, List<PolicyDraft>> byResource = new LinkedHashMap<>();
         for (PolicyDraft draft : drafts) {
             if (!scopes.add(draft.policy.scope())) {
-                throw Problem.invalid("repeats an earlier policy for " + draft.policy.scope().fields()).at(draft.path);
+                throw Problem.invalid("repeats an earlier policy for "
+                                + draft.policy.scope().fields())
+                        .at(draft.path);
             }
-            byResource.computeIfAbsent(draft.policy.scope().resource(), name -> new ArrayList<>()).add(draft);
+            byResource
+                    .computeIfAbsent(draft.policy.scope().resource(), name -> new ArrayList<>())
+                    .add(draft);
         }
         Map<String, Resource> resources = new LinkedHashMap<>();
         byResource.forEach((name, group) -> {
@@ -50,17 +55,24 @@ public record PolicyDraft(
     }
 
     private static Resource define(String name, List<PolicyDraft> group, @Nullable Resource before) {
-        Period window = group.stream().flatMap(draft -> Stream.ofNullable(draft.window)).findFirst()
+        Period window = group.stream()
+                .flatMap(draft -> Stream.ofNullable(draft.window))
+                .findFirst()
                 .orElse(before == null ? Period.NONE : before.window());
         boolean level = window.equals(Period.NONE);
         Resource.Counting usual = level ? Resource.Counting.EXACT : Resource.Counting.FAST;
-        Resource.Counting counting = group.stream().flatMap(draft -> Stream.ofNullable(draft.counting)).findFirst()
+        Resource.Counting counting = group.stream()
+                .flatMap(draft -> Stream.ofNullable(draft.counting))
+                .findFirst()
                 .orElse(before == null || before.isLevel() != level ? usual : before.counting());
         if (level && counting == Resource.Counting.FAST) {
-            throw new Problem(422, "fast-needs-window", "fast counting needs a window").at(group.get(0).field("counting"));
+            throw new Problem(422, "fast-needs-window", "fast counting needs a window")
+                    .at(group.get(0).field("counting"));
         }
         boolean bytes = group.stream().anyMatch(PolicyDraft::writtenInBytes);
-        Resource.Unit unit = group.stream().flatMap(draft -> Stream.ofNullable(draft.unit)).findFirst()
+        Resource.Unit unit = group.stream()
+                .flatMap(draft -> Stream.ofNullable(draft.unit))
+                .findFirst()
                 .orElse(before != null ? before.unit() : bytes ? Resource.Unit.BYTES : Resource.Unit.COUNT);
         return new Resource(name, window, counting, unit);
     }
@@ -73,7 +85,8 @@ public record PolicyDraft(
 
     private <T> void mustAgree(Resource resource, String name, @Nullable T given, T actual) {
         if (given != null && !given.equals(actual)) {
-            String detail = "other policies give " + resource.name() + " the " + name + " " + resource.fields().get(name)
+            String detail = "other policies give " + resource.name() + " the " + name + " "
+                    + resource.fields().get(name)
                     + "; leave it out, or change all of that resource's policies in one request";
             throw new Problem(409, "resource-conflict", detail).at(field(name));
         }

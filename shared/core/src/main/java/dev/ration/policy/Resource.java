@@ -23,7 +23,8 @@ public record Resource(String name, Period window, Counting counting, Unit unit)
 
     public static String parseName(String text) {
         if (!NAME.matcher(text).matches()) {
-            throw Problem.invalid("must be 1 to 64 letters, digits or . _ : -, starting with a letter or digit, not " + Problem.quote(text));
+            throw Problem.invalid("must be 1 to 64 letters, digits or . _ : -, starting with a letter or digit, not "
+                    + Problem.quote(text));
         }
         return text;
     }

@@ -28,12 +28,15 @@ public record Rulebook(Map<String, Resource> resources, Map<Scope, Policy> polic
     }
 
     /** The narrowest policy: the subject's own, then its plan's, then its type's. */
-    @Nullable Policy policyFor(Dossier dossier, String resource) {
+    @Nullable
+    Policy policyFor(Dossier dossier, String resource) {
         Policy policy = dossier.policies().get(resource);
         Profile profile = dossier.profile();
         if (policy == null && profile.plan() != null) {
             policy = policies.get(new Scope(resource, profile.subject().type(), profile.plan(), null));
         }
-        return policy != null ? policy : policies.get(new Scope(resource, profile.subject().type(), null, null));
+        return policy != null
+                ? policy
+                : policies.get(new Scope(resource, profile.subject().type(), null, null));
     }
 }

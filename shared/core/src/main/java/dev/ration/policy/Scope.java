@@ -1,5 +1,7 @@
 package dev.ration.policy;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ration.problem.Problem;
 import dev.ration.subject.Profile;
 import dev.ration.subject.Subject;
@@ -9,10 +11,13 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
 
 /** Which resource a policy covers and whom it is for: a type, a type on a plan, or one subject. */
-public record Scope(String resource, @Nullable String subjectType, @Nullable String plan, @Nullable Subject subject) {
+public record Scope(
+        String resource,
+        @Nullable String subjectType,
+        @Nullable String plan,
+        @Nullable Subject subject) {
     public Scope {
         if (subject != null && (subjectType != null || plan != null)) {
             throw Problem.invalid("give subject, or subjectType with an optional plan, not both");
@@ -33,7 +38,9 @@ public record Scope(String resource, @Nullable String subjectType, @Nullable Str
     Key key() {
         return subject != null
                 ? new Key(Profile.partition(subject), Policy.SORT + resource)
-                : new Key(Rulebook.PARTITION, Policy.SORT + resource + "#" + subjectType + "#" + requireNonNullElse(plan, ""));
+                : new Key(
+                        Rulebook.PARTITION,
+                        Policy.SORT + resource + "#" + subjectType + "#" + requireNonNullElse(plan, ""));
     }
 
     public Map<String, Object> fields() {

@@ -28,7 +28,13 @@ public record Terms(
         boolean windowOpen) {
 
     /** The limit is that of {@code nowMillis}, and the window that of {@code atMillis}. */
-    static Terms of(Dossier dossier, Resource resource, @Nullable Policy policy, @Nullable LocalDate anchor, long atMillis, long nowMillis) {
+    static Terms of(
+            Dossier dossier,
+            Resource resource,
+            @Nullable Policy policy,
+            @Nullable LocalDate anchor,
+            long atMillis,
+            long nowMillis) {
         long granted = 0;
         long grantEndsAt = Time.NEVER;
         for (Grant grant : dossier.grants()) {
@@ -43,13 +49,30 @@ public record Terms(
                 : Math.max(limit, policy.ceiling().over(policy.limit(), granted));
 
         Period period = resource.window();
-        Supplier<Window> calendar = () -> period.windowAt(atMillis, policy == null ? Policy.UTC : policy.timeZone(), anchor);
+        Supplier<Window> calendar =
+                () -> period.windowAt(atMillis, policy == null ? Policy.UTC : policy.timeZone(), anchor);
         OpenWindow recorded = dossier.windows().get(resource.name());
         if (recorded == null || !recorded.period().equals(period)) {
-            return new Terms(dossier.profile(), resource, policy, limit, ceiling, grantEndsAt, calendar.get(), !period.followsCalendar());
+            return new Terms(
+                    dossier.profile(),
+                    resource,
+                    policy,
+                    limit,
+                    ceiling,
+                    grantEndsAt,
+                    calendar.get(),
+                    !period.followsCalendar());
         }
         boolean open = atMillis < recorded.current().endMillis();
-        return new Terms(dossier.profile(), resource, policy, limit, ceiling, grantEndsAt, recorded.at(atMillis, calendar), open);
+        return new Terms(
+                dossier.profile(),
+                resource,
+                policy,
+                limit,
+                ceiling,
+                grantEndsAt,
+                recorded.at(atMillis, calendar),
+                open);
     }
 
     public Subject subject() {

@@ -42,10 +42,13 @@ public sealed interface Decision {
                     refuser = chain.get(i);
                     shortfall = lacking;
                 }
-                wouldRefuse |= terms.isShadow() && balance.total() + amount > terms.allowance(balance.graceEndsAtMillis(), nowMillis);
+                wouldRefuse |= terms.isShadow()
+                        && balance.total() + amount > terms.allowance(balance.graceEndsAtMillis(), nowMillis);
             }
         }
-        return refuser == null ? new Allowed(standings, wouldRefuse, false) : new Refused(standings, refuser, shortfall);
+        return refuser == null
+                ? new Allowed(standings, wouldRefuse, false)
+                : new Refused(standings, refuser, shortfall);
     }
 
     /** The answer to a demand that was granted, from balances that include it. */
@@ -57,7 +60,8 @@ public sealed interface Decision {
             standings.addAll(Standing.of(chain, balances.get(line), nowMillis));
             for (int i = 0; i < chain.size(); i++) {
                 Balance balance = balances.get(line).get(i);
-                wouldRefuse |= chain.get(i).isShadow() && balance.total() > chain.get(i).allowance(balance.graceEndsAtMillis(), nowMillis);
+                wouldRefuse |= chain.get(i).isShadow()
+                        && balance.total() > chain.get(i).allowance(balance.graceEndsAtMillis(), nowMillis);
             }
         }
         return new Allowed(standings, wouldRefuse, false);

@@ -21,19 +21,26 @@ public record Demand(Subject subject, List<Line> lines) {
 
     /** The same for the same content, in whatever order the lines were written. */
     public String content() {
-        return subject + "\n" + lines.stream().map(line -> line.resource() + "=" + line.amount()).sorted().collect(Collectors.joining(","));
+        return subject + "\n"
+                + lines.stream()
+                        .map(line -> line.resource() + "=" + line.amount())
+                        .sorted()
+                        .collect(Collectors.joining(","));
     }
 
     /** The chain of each line. They are all exact or all fast. */
     public Uni<List<Chain>> chains(Catalog catalog, long maxAgeMillis) {
-        return Steps.all(lines, line -> catalog.governing(subject, line.resource(), maxAgeMillis)).invoke(chains -> {
-            for (Chain chain : chains) {
-                if (chain.resource().isFast() != chains.get(0).resource().isFast()) {
-                    String detail = chains.get(0).resource().name() + " and " + chain.resource().name()
-                            + " cannot pass or fail together: one is counted exactly and the other fast";
-                    throw new Problem(422, "mixed-counting", detail).at("items");
-                }
-            }
-        });
+        return Steps.all(lines, line -> catalog.governing(subject, line.resource(), maxAgeMillis))
+                .invoke(chains -> {
+                    for (Chain chain : chains) {
+                        if (chain.resource().isFast()
+                                != chains.get(0).resource().isFast()) {
+                            String detail = chains.get(0).resource().name() + " and "
+                                    + chain.resource().name()
+                                    + " cannot pass or fail together: one is counted exactly and the other fast";
+                            throw new Problem(422, "mixed-counting", detail).at("items");
+                        }
+                    }
+                });
     }
 }

@@ -14,7 +14,14 @@ import org.jspecify.annotations.Nullable;
  * @param limitedBy the account that sets {@code available}
  * @param graceEndsAtMillis 0 while usage is within the limit
  */
-public record Standing(Terms terms, long used, long reserved, State state, long available, @Nullable Subject limitedBy, long graceEndsAtMillis) {
+public record Standing(
+        Terms terms,
+        long used,
+        long reserved,
+        State state,
+        long available,
+        @Nullable Subject limitedBy,
+        long graceEndsAtMillis) {
     public enum State {
         WITHIN,
         GRACE,
@@ -35,9 +42,12 @@ public record Standing(Terms terms, long used, long reserved, State state, long 
                 limitedBy = terms.subject();
             }
             long graceEndsAt = graceEndsAt(terms, balance, nowMillis);
-            State state = balance.used() <= terms.limit() ? State.WITHIN : nowMillis < graceEndsAt ? State.GRACE : State.ENFORCED;
+            State state = balance.used() <= terms.limit()
+                    ? State.WITHIN
+                    : nowMillis < graceEndsAt ? State.GRACE : State.ENFORCED;
             // An ancestor can dip below zero for a moment, when a free reaches it before the commit that it follows.
-            standings[i] = new Standing(terms, Math.max(0, balance.used()), balance.reserved(), state, available, limitedBy, graceEndsAt);
+            standings[i] = new Standing(
+                    terms, Math.max(0, balance.used()), balance.reserved(), state, available, limitedBy, graceEndsAt);
         }
         return List.of(standings);
     }

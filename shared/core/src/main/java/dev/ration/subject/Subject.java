@@ -11,7 +11,8 @@ public record Subject(String name) {
     public static Subject parse(String text) {
         int colon = text.indexOf(':');
         if (colon < 0 || colon == text.length() - 1 || !isType(text.substring(0, colon))) {
-            throw Problem.invalid("must be type:id with a lower-case type, such as \"user:ana\", not " + Problem.quote(text));
+            throw Problem.invalid(
+                    "must be type:id with a lower-case type, such as \"user:ana\", not " + Problem.quote(text));
         }
         Texts.plain(text.substring(colon + 1), LONGEST_ID_BYTES);
         return new Subject(text);
@@ -19,7 +20,9 @@ public record Subject(String name) {
 
     public static String parseType(String text) {
         if (!isType(text)) {
-            throw Problem.invalid("must be up to 64 lower-case letters, digits and hyphens, starting with a letter, not " + Problem.quote(text));
+            throw Problem.invalid(
+                    "must be up to 64 lower-case letters, digits and hyphens, starting with a letter, not "
+                            + Problem.quote(text));
         }
         return text;
     }

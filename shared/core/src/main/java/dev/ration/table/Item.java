@@ -1,12 +1,13 @@
 package dev.ration.table;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ration.problem.Problem;
 import java.time.DateTimeException;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** An item as it was read. Values are {@code Long}, {@code String} or {@code Boolean}; a missing item has none. */
 public record Item(Key key, Map<String, Object> values) {

@@ -1,9 +1,10 @@
 package dev.ration.table;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ration.problem.Problem;
 import dev.ration.value.Texts;
 import java.util.Base64;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The opaque {@code next} of a listing: the sort key to go on from. */
 public final class PageTokens {

@@ -1,5 +1,7 @@
 package dev.ration.table;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ration.flow.Steps;
 import io.smallrye.mutiny.Uni;
 import java.util.ArrayList;
@@ -8,7 +10,6 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /**
  * The durable store: single-item conditional writes and strongly consistent reads, with no transactions. Every call

@@ -1,5 +1,8 @@
 package dev.ration.value;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ration.flow.Time;
 import dev.ration.problem.Problem;
 import java.math.BigDecimal;
@@ -10,8 +13,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 /** Lengths of time as people write them: {@code 90}, {@code 90s}, {@code 15m}, {@code 7d} or ISO 8601. */
 public final class Durations {

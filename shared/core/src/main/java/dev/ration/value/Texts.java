@@ -1,5 +1,7 @@
 package dev.ration.value;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ration.problem.Problem;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -8,7 +10,6 @@ import java.time.OffsetDateTime;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.stream.Collectors;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Keywords, instants and free text. */
 public final class Texts {
@@ -25,7 +26,8 @@ public final class Texts {
         for (int i = 0; i < text.length(); ) {
             int point = text.codePointAt(i);
             // Half a surrogate pair would be stored as "?", and so share a counter with another name.
-            if (Character.isISOControl(point) || (point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE)) {
+            if (Character.isISOControl(point)
+                    || (point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE)) {
                 throw Problem.invalid(String.format(Locale.ROOT, "must not hold the character U+%04X", point));
             }
             i += Character.charCount(point);

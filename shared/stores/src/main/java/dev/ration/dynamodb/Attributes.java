@@ -1,5 +1,7 @@
 package dev.ration.dynamodb;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ration.table.Item;
 import dev.ration.table.Key;
 import dev.ration.table.Page;
@@ -9,8 +11,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 
 /** Turns items and keys into DynamoDB's attribute values and back. */
@@ -21,7 +21,9 @@ final class Attributes {
         if (value instanceof String text) {
             return AttributeValue.fromS(text);
         }
-        return value instanceof Boolean flag ? AttributeValue.fromBool(flag) : AttributeValue.fromN(Long.toString((Long) value));
+        return value instanceof Boolean flag
+                ? AttributeValue.fromBool(flag)
+                : AttributeValue.fromN(Long.toString((Long) value));
     }
 
     static Map<String, AttributeValue> key(Key key) {
@@ -43,7 +45,9 @@ final class Attributes {
     }
 
     static Item read(Map<String, AttributeValue> stored) {
-        Key key = new Key(requireNonNull(stored.get(Schema.PARTITION)).s(), requireNonNull(stored.get(Schema.SORT)).s());
+        Key key = new Key(
+                requireNonNull(stored.get(Schema.PARTITION)).s(),
+                requireNonNull(stored.get(Schema.SORT)).s());
         Map<String, Object> values = new HashMap<>(stored.size() * 2);
         stored.forEach((name, value) -> {
             if (!name.equals(Schema.PARTITION) && !name.equals(Schema.SORT)) {
@@ -52,7 +56,8 @@ final class Attributes {
         });
         Item item = new Item(key, values);
         if (item.number(Schema.FORMAT) > Schema.FORMAT_VERSION) {
-            throw new Item.Unreadable(key, "a later release of Ration wrote it, in format " + item.number(Schema.FORMAT));
+            throw new Item.Unreadable(
+                    key, "a later release of Ration wrote it, in format " + item.number(Schema.FORMAT));
         }
         return item;
     }

@@ -3,15 +3,14 @@ package dev.ration.dynamodb;
 import dev.ration.metrics.Metrics;
 import dev.ration.problem.Outage;
 import io.smallrye.mutiny.Uni;
+import java.net.ConnectException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Supplier;
-
-import java.net.ConnectException;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.core.exception.SdkClientException;
 import software.amazon.awssdk.services.dynamodb.model.ConditionalCheckFailedException;
@@ -133,6 +132,8 @@ final class Calls {
                 return Outage.lasting("DynamoDB cannot be reached");
             }
         }
-        return failure instanceof SdkClientException ? Outage.passing("The connection to DynamoDB failed", failure) : failure;
+        return failure instanceof SdkClientException
+                ? Outage.passing("The connection to DynamoDB failed", failure)
+                : failure;
     }
 }

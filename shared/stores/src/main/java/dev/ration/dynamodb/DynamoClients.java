@@ -2,7 +2,6 @@ package dev.ration.dynamodb;
 
 import java.net.URI;
 import java.time.Duration;
-
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
@@ -36,12 +35,15 @@ public final class DynamoClients {
     private static DynamoDbAsyncClientBuilder builder() {
         return DynamoDbAsyncClient.builder()
                 .httpClientBuilder(NettyNioAsyncHttpClient.builder()
-                        .eventLoopGroupBuilder(SdkEventLoopGroup.builder().numberOfThreads(Math.max(1, Runtime.getRuntime().availableProcessors() / 2)))
+                        .eventLoopGroupBuilder(SdkEventLoopGroup.builder()
+                                .numberOfThreads(
+                                        Math.max(1, Runtime.getRuntime().availableProcessors() / 2)))
                         .maxConcurrency(CONNECTIONS)
                         // A connection that the other side has dropped fails the next write, which cannot be resent.
                         .connectionMaxIdleTime(Duration.ofSeconds(4)))
                 // What follows a reply never blocks, so it needs no hop to another thread.
-                .asyncConfiguration(async -> async.advancedOption(SdkAdvancedAsyncClientOption.FUTURE_COMPLETION_EXECUTOR, Runnable::run))
+                .asyncConfiguration(async ->
+                        async.advancedOption(SdkAdvancedAsyncClientOption.FUTURE_COMPLETION_EXECUTOR, Runnable::run))
                 .overrideConfiguration(override -> override.retryStrategy(AwsRetryStrategy.doNotRetry()));
     }
 }

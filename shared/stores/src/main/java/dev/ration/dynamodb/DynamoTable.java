@@ -17,10 +17,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-
-import java.util.concurrent.ScheduledThreadPoolExecutor;
 import software.amazon.awssdk.services.dynamodb.DynamoDbAsyncClient;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.model.ConditionalCheckFailedException;
@@ -53,7 +52,8 @@ public final class DynamoTable implements Table, AutoCloseable {
 
     @Override
     public Uni<Item> get(Key key) {
-        return calls.make(() -> getItem(client, name, key)).map(reply -> reply.hasItem() ? Attributes.read(reply.item()) : Item.missing(key));
+        return calls.make(() -> getItem(client, name, key))
+                .map(reply -> reply.hasItem() ? Attributes.read(reply.item()) : Item.missing(key));
     }
 
     @Override
@@ -63,8 +63,14 @@ public final class DynamoTable implements Table, AutoCloseable {
                 .toList();
         return Uni.createFrom().deferred(() -> {
             Map<Key, Item> found = new ConcurrentHashMap<>();
-            return Steps.all(batches, 4, batch -> getBatch(batch.stream().map(Attributes::key).toList(), found, 1))
-                    .map(done -> keys.stream().map(key -> found.getOrDefault(key, Item.missing(key))).toList());
+            return Steps.all(
+                            batches,
+                            4,
+                            batch ->
+                                    getBatch(batch.stream().map(Attributes::key).toList(), found, 1))
+                    .map(done -> keys.stream()
+                            .map(key -> found.getOrDefault(key, Item.missing(key)))
+                            .toList());
         });
     }
 
@@ -102,23 +108,29 @@ public final class DynamoTable implements Table, AutoCloseable {
     @Override
     public Uni<Page> query(Range range, @Nullable Item after, int limit) {
         var words = new Expressions();
-        String keys = words.name(Schema.PARTITION) + "=" + words.value(range.partition()) + " AND " + words.name(Schema.SORT)
-                + " BETWEEN " + words.value(range.from()) + " AND " + words.value(range.to());
-        var request = QueryRequest.builder().keyConditionExpression(keys).consistentRead(true).scanIndexForward(!range.descending());
+        String keys = words.name(Schema.PARTITION) + "=" + words.value(range.partition()) + " AND "
+                + words.name(Schema.SORT) + " BETWEEN " + words.value(range.from()) + " AND " + words.value(range.to());
+        var request = QueryRequest.builder()
+                .keyConditionExpression(keys)
+                .consistentRead(true)
+                .scanIndexForward(!range.descending());
         return page(request, words, after == null ? null : Item.missing(after.key()), limit);
     }
 
     @Override
     public Uni<Page> due(String queue, long untilMillis, @Nullable Item after, int limit) {
         var words = new Expressions();
-        String keys = words.name(Schema.DUE_QUEUE) + "=" + words.value(queue) + " AND " + words.name(Schema.DUE_AT) + "<=" + words.value(untilMillis);
-        return page(QueryRequest.builder().indexName(Schema.DUE_INDEX).keyConditionExpression(keys), words, after, limit);
+        String keys = words.name(Schema.DUE_QUEUE) + "=" + words.value(queue) + " AND " + words.name(Schema.DUE_AT)
+                + "<=" + words.value(untilMillis);
+        return page(
+                QueryRequest.builder().indexName(Schema.DUE_INDEX).keyConditionExpression(keys), words, after, limit);
     }
 
     @Override
     public Uni<Page> scan(String partitionPrefix, @Nullable Item after, int limit) {
         var words = new Expressions();
-        String filter = words.condition(partitionPrefix.isEmpty() ? Condition.ALWAYS : Condition.startsWith(Schema.PARTITION, partitionPrefix));
+        String filter = words.condition(
+                partitionPrefix.isEmpty() ? Condition.ALWAYS : Condition.startsWith(Schema.PARTITION, partitionPrefix));
         return calls.make(() -> client.scan(request -> request.tableName(name)
                         .consistentRead(true)
                         .filterExpression(filter)
@@ -136,7 +148,8 @@ public final class DynamoTable implements Table, AutoCloseable {
     }
 
     private static CompletableFuture<GetItemResponse> getItem(DynamoDbAsyncClient client, String table, Key key) {
-        return client.getItem(request -> request.tableName(table).key(Attributes.key(key)).consistentRead(true));
+        return client.getItem(
+                request -> request.tableName(table).key(Attributes.key(key)).consistentRead(true));
     }
 
     private Uni<Page> page(QueryRequest.Builder query, Expressions words, @Nullable Item after, int limit) {
@@ -146,21 +159,25 @@ public final class DynamoTable implements Table, AutoCloseable {
                 .exclusiveStartKey(Attributes.place(after))
                 .limit(limit)
                 .build();
-        return calls.make(() -> client.query(request)).map(reply -> Attributes.page(reply.items(), reply.lastEvaluatedKey()));
+        return calls.make(() -> client.query(request))
+                .map(reply -> Attributes.page(reply.items(), reply.lastEvaluatedKey()));
     }
 
     /** A key that DynamoDB leaves unprocessed is not a missing item, so it is asked for again. */
     private Uni<Void> getBatch(List<Map<String, AttributeValue>> keys, Map<Key, Item> found, int round) {
         var wanted = KeysAndAttributes.builder().keys(keys).consistentRead(true).build();
-        return calls.make(() -> client.batchGetItem(request -> request.requestItems(Map.of(name, wanted)))).chain(reply -> {
-            reply.responses().getOrDefault(name, List.of()).stream().map(Attributes::read).forEach(item -> found.put(item.key(), item));
-            KeysAndAttributes left = reply.unprocessedKeys().get(name);
-            if (left == null || left.keys().isEmpty()) {
-                return Steps.done();
-            }
-            return round < BATCH_ROUNDS
-                    ? getBatch(left.keys(), found, round + 1)
-                    : Steps.fail(Outage.passing("DynamoDB is throttling", null));
-        });
+        return calls.make(() -> client.batchGetItem(request -> request.requestItems(Map.of(name, wanted))))
+                .chain(reply -> {
+                    reply.responses().getOrDefault(name, List.of()).stream()
+                            .map(Attributes::read)
+                            .forEach(item -> found.put(item.key(), item));
+                    KeysAndAttributes left = reply.unprocessedKeys().get(name);
+                    if (left == null || left.keys().isEmpty()) {
+                        return Steps.done();
+                    }
+                    return round < BATCH_ROUNDS
+                            ? getBatch(left.keys(), found, round + 1)
+                            : Steps.fail(Outage.passing("DynamoDB is throttling", null));
+                });
     }
 }

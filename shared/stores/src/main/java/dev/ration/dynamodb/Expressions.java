@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
-
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 
 /** Spells conditions and updates in DynamoDB's language. Every name and value goes through a placeholder. */
@@ -29,11 +28,13 @@ final class Expressions {
     }
 
     /** Null when there are none: DynamoDB refuses an empty map. */
-    @Nullable Map<String, String> names() {
+    @Nullable
+    Map<String, String> names() {
         return names.isEmpty() ? null : names;
     }
 
-    @Nullable Map<String, AttributeValue> values() {
+    @Nullable
+    Map<String, AttributeValue> values() {
         return values.isEmpty() ? null : values;
     }
 
@@ -56,7 +57,8 @@ final class Expressions {
         return set.toString() + add + remove;
     }
 
-    @Nullable String condition(Condition condition) {
+    @Nullable
+    String condition(Condition condition) {
         return condition.equals(Condition.ALWAYS) ? null : test(condition);
     }
 
@@ -83,7 +85,10 @@ final class Expressions {
     private String joined(List<Condition> parts, String operator) {
         StringJoiner text = new StringJoiner(operator);
         for (Condition part : parts) {
-            text.add(part instanceof Condition.All || part instanceof Condition.Any ? "(" + test(part) + ")" : test(part));
+            text.add(
+                    part instanceof Condition.All || part instanceof Condition.Any
+                            ? "(" + test(part) + ")"
+                            : test(part));
         }
         return text.toString();
     }

@@ -4,8 +4,6 @@ import dev.ration.table.Schema;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletionException;
-
-import software.amazon.awssdk.core.waiters.WaiterOverrideConfiguration;
 import software.amazon.awssdk.retries.api.BackoffStrategy;
 import software.amazon.awssdk.services.dynamodb.DynamoDbAsyncClient;
 import software.amazon.awssdk.services.dynamodb.model.AttributeDefinition;
@@ -45,17 +43,29 @@ public final class LocalTables {
         }
         var briskly = BackoffStrategy.fixedDelayWithoutJitter(Duration.ofMillis(50));
         try (var waiter = client.waiter()) {
-            waiter.waitUntilTableExists(table -> table.tableName(name), wait -> wait.backoffStrategyV2(briskly).maxAttempts(200)).join();
+            waiter.waitUntilTableExists(
+                            table -> table.tableName(name),
+                            wait -> wait.backoffStrategyV2(briskly).maxAttempts(200))
+                    .join();
         }
     }
 
     private static AttributeDefinition attribute(String name, ScalarAttributeType type) {
-        return AttributeDefinition.builder().attributeName(name).attributeType(type).build();
+        return AttributeDefinition.builder()
+                .attributeName(name)
+                .attributeType(type)
+                .build();
     }
 
     private static List<KeySchemaElement> keys(String partition, String sort) {
         return List.of(
-                KeySchemaElement.builder().attributeName(partition).keyType(KeyType.HASH).build(),
-                KeySchemaElement.builder().attributeName(sort).keyType(KeyType.RANGE).build());
+                KeySchemaElement.builder()
+                        .attributeName(partition)
+                        .keyType(KeyType.HASH)
+                        .build(),
+                KeySchemaElement.builder()
+                        .attributeName(sort)
+                        .keyType(KeyType.RANGE)
+                        .build());
     }
 }

@@ -17,28 +17,33 @@ public final class DemandJson {
 
     /** The names of a demand's fields, and of those that an operation adds. */
     public static List<String> fields(String... more) {
-        return Stream.concat(Stream.of("subject", "resource", "amount", "items"), Stream.of(more)).toList();
+        return Stream.concat(Stream.of("subject", "resource", "amount", "items"), Stream.of(more))
+                .toList();
     }
 
     /** With {@code amountRequired} false, an amount that is left out is 1. */
     public static Demand read(Fields fields, boolean amountRequired) {
         Subject subject = fields.required("subject", Subject::parse);
-        return new Demand(subject, fields.has("items") ? items(fields, amountRequired) : List.of(line(fields, amountRequired)));
+        return new Demand(
+                subject, fields.has("items") ? items(fields, amountRequired) : List.of(line(fields, amountRequired)));
     }
 
     public static List<Demand.Line> items(Fields fields, boolean amountRequired) {
         String path = fields.pathOf("items");
         if (fields.mentions("resource") || fields.mentions("amount")) {
-            throw Problem.invalid("stands in place of resource and amount, so give one or the other").at(path);
+            throw Problem.invalid("stands in place of resource and amount, so give one or the other")
+                    .at(path);
         }
-        List<Demand.Line> lines = fields.list("items", Demand.MOST_LINES, (node, at) -> line(Fields.of(node, at, LINE), amountRequired));
+        List<Demand.Line> lines =
+                fields.list("items", Demand.MOST_LINES, (node, at) -> line(Fields.of(node, at, LINE), amountRequired));
         if (lines.isEmpty()) {
             throw Problem.invalid("must not be empty").at(path);
         }
         Set<String> seen = new HashSet<>();
         for (Demand.Line line : lines) {
             if (!seen.add(line.resource())) {
-                throw Problem.invalid("names the resource " + line.resource() + " twice").at(path);
+                throw Problem.invalid("names the resource " + line.resource() + " twice")
+                        .at(path);
             }
         }
         return lines;
@@ -46,6 +51,7 @@ public final class DemandJson {
 
     private static Demand.Line line(Fields fields, boolean amountRequired) {
         return new Demand.Line(
-                fields.required("resource", Resource::parseName), amountRequired ? fields.amount("amount") : fields.amount("amount", 1));
+                fields.required("resource", Resource::parseName),
+                amountRequired ? fields.amount("amount") : fields.amount("amount", 1));
     }
 }

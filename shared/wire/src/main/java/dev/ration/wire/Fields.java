@@ -31,14 +31,16 @@ public final class Fields {
 
     public static Fields of(JsonNode node, String path, List<String> known) {
         if (!node.isObject()) {
-            throw Problem.invalid((path.isEmpty() ? "The body " : "") + "must be an object").at(path);
+            throw Problem.invalid((path.isEmpty() ? "The body " : "") + "must be an object")
+                    .at(path);
         }
         Fields fields = new Fields(node, path);
         for (Iterator<String> names = node.fieldNames(); names.hasNext(); ) {
             String name = names.next();
             if (!known.contains(name)) {
                 String hint = known.isEmpty() ? "none is taken here" : "the fields are " + String.join(", ", known);
-                throw Problem.invalid("is not a known field; " + hint).at(fields.pathOf(name.length() > 80 ? Problem.quote(name) : name));
+                throw Problem.invalid("is not a known field; " + hint)
+                        .at(fields.pathOf(name.length() > 80 ? Problem.quote(name) : name));
             }
         }
         return fields;
@@ -55,7 +57,8 @@ public final class Fields {
             throw Problem.invalid(subject + "must be an array").at(path);
         }
         if (node.size() > most) {
-            throw Problem.invalid(subject + "has " + node.size() + " entries, and the most is " + most).at(path);
+            throw Problem.invalid(subject + "has " + node.size() + " entries, and the most is " + most)
+                    .at(path);
         }
         List<T> entries = new ArrayList<>(node.size());
         for (int i = 0; i < node.size(); i++) {

@@ -1,12 +1,7 @@
 package dev.ration.wire;
 
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.ration.problem.Problem;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
@@ -14,8 +9,12 @@ import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
+import dev.ration.problem.Problem;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 
 /** Reads JSON strictly, with every digit of a number kept, and writes it. */
 public final class Json {
@@ -25,7 +24,8 @@ public final class Json {
 
     private static final ObjectMapper MAPPER = new ObjectMapper(JsonFactory.builder()
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-            .streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(DEEPEST).build())
+            .streamReadConstraints(
+                    StreamReadConstraints.builder().maxNestingDepth(DEEPEST).build())
             .build());
     private static final ObjectReader READER = MAPPER.readerFor(JsonNode.class)
             .with(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS, DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
@@ -49,7 +49,8 @@ public final class Json {
             throw malformed("it nests more than " + DEEPEST + " deep, or has a number or a name that is too long");
         } catch (JsonProcessingException e) {
             JsonLocation at = e.getLocation();
-            String cause = e.getOriginalMessage().replaceFirst("(?s) \\((start marker|for \\w+ starting|of type).*", "");
+            String cause =
+                    e.getOriginalMessage().replaceFirst("(?s) \\((start marker|for \\w+ starting|of type).*", "");
             throw malformed(cause.substring(0, Math.min(200, cause.length()))
                     + (at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr()));
         } catch (IOException | NumberFormatException | ArithmeticException e) {

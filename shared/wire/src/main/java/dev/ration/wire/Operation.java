@@ -46,6 +46,8 @@ public enum Operation {
 
     /** Every job is started each minute. Reconcile keeps its own nightly timetable, and does nothing in between. */
     public static List<Operation> jobs() {
-        return Arrays.stream(values()).filter(operation -> operation.trigger == Trigger.SCHEDULE).toList();
+        return Arrays.stream(values())
+                .filter(operation -> operation.trigger == Trigger.SCHEDULE)
+                .toList();
     }
 }

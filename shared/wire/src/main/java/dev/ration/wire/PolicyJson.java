@@ -27,7 +27,17 @@ public final class PolicyJson {
 
     private static final List<String> FIELDS = Stream.concat(
                     SCOPE.stream(),
-                    Stream.of("limit", "window", "timeZone", "counting", "unit", "mode", "grace", "ceiling", "thresholds", "shadow"))
+                    Stream.of(
+                            "limit",
+                            "window",
+                            "timeZone",
+                            "counting",
+                            "unit",
+                            "mode",
+                            "grace",
+                            "ceiling",
+                            "thresholds",
+                            "shadow"))
             .toList();
     private static final int MOST_THRESHOLDS = 10;
 
@@ -43,7 +53,10 @@ public final class PolicyJson {
                 ceiling(fields, limit),
                 fields.optional("grace", Durations::parseMillis, 7 * Time.DAY),
                 fields.has("thresholds")
-                        ? fields.list("thresholds", MOST_THRESHOLDS, (entry, at) -> Fields.scalar(entry, at, PolicyJson::threshold))
+                        ? fields.list(
+                                "thresholds",
+                                MOST_THRESHOLDS,
+                                (entry, at) -> Fields.scalar(entry, at, PolicyJson::threshold))
                         : List.of(80, 100),
                 fields.flag("shadow"));
         return new PolicyDraft(
@@ -72,7 +85,8 @@ public final class PolicyJson {
     }
 
     private static @Nullable Ceiling ceiling(Fields fields, long limit) {
-        if (fields.optional("mode", text -> Texts.keyword(Policy.Mode.values(), text), Policy.Mode.HARD) == Policy.Mode.HARD) {
+        if (fields.optional("mode", text -> Texts.keyword(Policy.Mode.values(), text), Policy.Mode.HARD)
+                == Policy.Mode.HARD) {
             if (fields.has("ceiling")) {
                 throw Problem.invalid("is only for mode soft").at(fields.pathOf("ceiling"));
             }
@@ -80,14 +94,17 @@ public final class PolicyJson {
         }
         Ceiling ceiling = fields.optional("ceiling", Ceiling::parse, Ceiling.DEFAULT);
         if (!ceiling.percent() && ceiling.value().longValueExact() < limit) {
-            throw Problem.invalid("is below the limit; for a percentage write it as \"110%\"").at(fields.pathOf("ceiling"));
+            throw Problem.invalid("is below the limit; for a percentage write it as \"110%\"")
+                    .at(fields.pathOf("ceiling"));
         }
         return ceiling;
     }
 
     private static int threshold(String text) {
         BigDecimal percent = Amounts.number(text.strip().replaceFirst("%$", ""), "a percentage");
-        if (percent.compareTo(BigDecimal.ONE) < 0 || percent.compareTo(BigDecimal.valueOf(1000)) > 0 || percent.stripTrailingZeros().scale() > 0) {
+        if (percent.compareTo(BigDecimal.ONE) < 0
+                || percent.compareTo(BigDecimal.valueOf(1000)) > 0
+                || percent.stripTrailingZeros().scale() > 0) {
             throw Problem.invalid("must be a whole percentage from 1 to 1000, not " + Problem.quote(text));
         }
         return percent.intValueExact();
@@ -96,7 +113,10 @@ public final class PolicyJson {
     private static ZoneId zone(String text) {
         String name = text.strip();
         try {
-            return ZoneId.of(ZoneId.getAvailableZoneIds().stream().filter(name::equalsIgnoreCase).findAny().orElse(name));
+            return ZoneId.of(ZoneId.getAvailableZoneIds().stream()
+                    .filter(name::equalsIgnoreCase)
+                    .findAny()
+                    .orElse(name));
         } catch (DateTimeException e) {
             throw Problem.invalid("must be a zone such as \"UTC\" or \"America/New_York\", not " + Problem.quote(text));
         }

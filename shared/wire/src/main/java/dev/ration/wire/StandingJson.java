@@ -62,8 +62,10 @@ public final class StandingJson {
         out.writeStringField("state", Texts.keyword(standing.state()));
         amount(out, "available", standing.available());
         out.writeStringField("limitedBy", limitedBy == null ? null : limitedBy.name());
-        out.writeStringField("resetsAt", terms.window().ends() ? Texts.instant(terms.window().endMillis()) : null);
-        out.writeStringField("graceEndsAt", standing.graceEndsAtMillis() == 0 ? null : Texts.instant(standing.graceEndsAtMillis()));
+        out.writeStringField(
+                "resetsAt", terms.window().ends() ? Texts.instant(terms.window().endMillis()) : null);
+        out.writeStringField(
+                "graceEndsAt", standing.graceEndsAtMillis() == 0 ? null : Texts.instant(standing.graceEndsAtMillis()));
     }
 
     private static void amount(JsonGenerator out, String name, long amount) throws IOException {
