@@ -1,0 +1,56 @@
+package dev.ration.wire;
+
+import dev.ration.table.Schema;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an operation may do to the stores. Its function's role is made from this, and the functions' tests hold every
+ * call against it.
+ *
+ * @param tableActions DynamoDB's names for the actions, such as {@code GetItem}
+ * @param dueIndex whether it also queries the index of due items
+ */
+public record Access(List<String> tableActions, boolean dueIndex, boolean redis) {
+    /** What reading the policies and rules takes. Nothing else is ever done to a replica. */
+    public static final List<String> READ_RULES = List.of("GetItem", "Query");
+
+    private static final Set<Operation> DELETE =
+            Set.of(Operation.ADMIN, Operation.EXPIRE, Operation.RECONCILE, Operation.NOTIFY);
+    private static final Set<Operation> SCAN = Set.of(Operation.ADMIN, Operation.EXPIRE, Operation.RECONCILE);
+    private static final Set<Operation> REDIS = Set.of(
+            Operation.CHECK,
+            Operation.CONSUME,
+            Operation.EVENTS,
+            Operation.USAGE,
+            Operation.RATE_LIMIT,
+            Operation.ADMIN,
+            Operation.AGGREGATE,
+            Operation.FLUSH,
+            Operation.ROLLOVER);
+
+    public static Access of(Operation operation) {
+        Set<String> actions = new TreeSet<>(READ_RULES);
+        // Even a check can write to an account: it starts the grace clock when it finds a limit cut.
+        if (operation != Operation.RATE_LIMIT) {
+            actions.addAll(List.of("BatchGetItem", "UpdateItem"));
+        }
+        if (DELETE.contains(operation)) {
+            actions.add("DeleteItem");
+        }
+        if (SCAN.contains(operation)) {
+            actions.add("Scan");
+        }
+        return new Access(
+                List.copyOf(actions), operation.trigger() == Operation.Trigger.SCHEDULE, REDIS.contains(operation));
+    }
+
+    /** Whether a call is allowed: on the table when {@code index} is null, and else on that index. */
+    public boolean allows(String action, @Nullable String index) {
+        return index == null
+                ? tableActions.contains(action)
+                : dueIndex && action.equals("Query") && index.equals(Schema.DUE_INDEX);
+    }
+}
