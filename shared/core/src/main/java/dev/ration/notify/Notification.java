@@ -1,0 +1,63 @@
+package dev.ration.notify;
+
+import dev.ration.policy.Resource;
+import dev.ration.subject.Subject;
+import dev.ration.table.Item;
+import dev.ration.table.Key;
+import dev.ration.table.Update;
+import dev.ration.value.Amounts;
+import dev.ration.value.Texts;
+
+/**
+ * Something that happened to an account and that people should hear of. The id is the same however often it is
+ * derived. A figure that does not apply is 0, and {@code limit} may be {@link Amounts#UNLIMITED}.
+ */
+public record Notification(
+        String id,
+        Type type,
+        Subject subject,
+        String resource,
+        Resource.Unit unit,
+        int threshold,
+        long used,
+        long limit,
+        long atMillis,
+        long graceEndsAtMillis,
+        long resetsAtMillis) {
+    public enum Type {
+        THRESHOLD,
+        GRACE_STARTED,
+        GRACE_ENDED,
+        RECOVERED
+    }
+
+    static Notification read(Item item) {
+        return new Notification(
+                item.text("id"),
+                Texts.keyword(Type.values(), item.text("type")),
+                Subject.parse(item.text("subject")),
+                item.text("resource"),
+                Texts.keyword(Resource.Unit.values(), item.text("unit")),
+                (int) item.number("threshold"),
+                item.number("used"),
+                item.has("limit") ? item.number("limit") : Amounts.UNLIMITED,
+                item.number("at"),
+                item.number("graceEndsAt"),
+                item.number("resetsAt"));
+    }
+
+    Update writeTo(Key key) {
+        return new Update(key)
+                .set("id", id)
+                .set("type", Texts.keyword(type))
+                .set("subject", subject.name())
+                .set("resource", resource)
+                .set("unit", Texts.keyword(unit))
+                .set("threshold", threshold)
+                .set("used", used)
+                .set("limit", limit == Amounts.UNLIMITED ? null : limit)
+                .set("at", atMillis)
+                .set("graceEndsAt", graceEndsAtMillis)
+                .set("resetsAt", resetsAtMillis);
+    }
+}
