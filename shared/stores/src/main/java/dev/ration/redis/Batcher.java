@@ -1,0 +1,134 @@
+package dev.ration.redis;
+
+import io.smallrye.mutiny.Uni;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+import io.vertx.redis.client.Response;
+
+/**
+ * Lets the calls that arrive together on an event loop share a round trip: one script run on a single Redis, and one
+ * for each slot, pipelined, on a cluster. Nothing waits for a timer: a batch leaves when the loop has read its sockets.
+ */
+public final class Batcher<C, R> {
+    /** Keeps a script short, since Redis serves nobody else meanwhile. */
+    private static final int MOST_KEYS = 256;
+
+    private final Redis redis;
+    private final Codec<C, R> codec;
+    private final Map<Loop, Batch> open = new ConcurrentHashMap<>();
+
+    /** How calls become one script run. A group is the calls for one key, in order of arrival: they share an update. */
+    public interface Codec<C, R> {
+        /** What the call is grouped and routed by. On a cluster any other key it uses must be in the same slot. */
+        String key(C call);
+
+        Script.Call encode(List<List<C>> groups);
+
+        /** One result for each call, group after group. */
+        List<R> decode(List<List<C>> groups, Response reply);
+    }
+
+    private record Group<C, R>(String key, List<C> calls, List<Consumer<R>> results, List<Consumer<Throwable>> failures) {
+        Group(String key) {
+            this(key, new ArrayList<>(1), new ArrayList<>(1), new ArrayList<>(1));
+        }
+    }
+
+    public Batcher(Redis redis, Codec<C, R> codec) {
+        this.redis = redis;
+        this.codec = codec;
+    }
+
+    public Uni<R> submit(C call) {
+        return Uni.createFrom().emitter(out -> submit(call, out::complete, out::fail));
+    }
+
+    /** The same without a {@code Uni}, for the entries of an array. Exactly one of the two is called. */
+    public void submit(C call, Consumer<R> onResult, Consumer<Throwable> onFailure) {
+        redis.onLoop(loop -> batch(loop).add(call, onResult, onFailure), onFailure);
+    }
+
+    private Batch batch(Loop loop) {
+        Batch batch = open.get(loop);
+        return batch != null ? batch : open.computeIfAbsent(loop, Batch::new);
+    }
+
+    /** What one loop has gathered since it last sent. */
+    private final class Batch {
+        private final Loop loop;
+        private final Map<String, Group<C, R>> groups = new LinkedHashMap<>();
+
+        Batch(Loop loop) {
+            this.loop = loop;
+        }
+
+        void add(C call, Consumer<R> onResult, Consumer<Throwable> onFailure) {
+            if (groups.isEmpty()) {
+                loop.later(this::flush);
+            }
+            Group<C, R> group = groups.computeIfAbsent(codec.key(call), Group::new);
+            group.calls().add(call);
+            group.results().add(onResult);
+            group.failures().add(onFailure);
+        }
+
+        private void flush() {
+            List<Group<C, R>> all = new ArrayList<>(groups.values());
+            groups.clear();
+            loop.discover(() -> bySlot(all).forEach(this::sendInParts), failure -> fail(all, failure));
+        }
+
+        private Collection<List<Group<C, R>>> bySlot(List<Group<C, R>> all) {
+            return redis.isSingle()
+                    ? List.of(all)
+                    : all.stream()
+                            .collect(Collectors.groupingBy(group -> Redis.slot(group.key())))
+                            .values();
+        }
+
+        private void sendInParts(List<Group<C, R>> together) {
+            for (int from = 0; from < together.size(); from += MOST_KEYS) {
+                send(together.subList(from, Math.min(together.size(), from + MOST_KEYS)));
+            }
+        }
+
+        private void send(List<Group<C, R>> part) {
+            List<List<C>> calls = new ArrayList<>(part.size());
+            part.forEach(group -> calls.add(group.calls()));
+            try {
+                loop.run(codec.encode(calls), reply -> {
+                    if (reply.succeeded()) {
+                        answer(part, calls, reply.result());
+                    } else {
+                        fail(part, reply.cause());
+                    }
+                });
+            } catch (RuntimeException bug) {
+                fail(part, bug);
+            }
+        }
+
+        private void answer(List<Group<C, R>> part, List<List<C>> calls, Response reply) {
+            Iterator<R> results;
+            try {
+                results = codec.decode(calls, reply).iterator();
+            } catch (RuntimeException bug) {
+                fail(part, bug);
+                return;
+            }
+            part.forEach(group -> group.results().forEach(waiter -> waiter.accept(results.next())));
+        }
+
+        private void fail(List<Group<C, R>> part, Throwable failure) {
+            part.forEach(group -> group.failures().forEach(waiter -> waiter.accept(failure)));
+        }
+    }
+}
