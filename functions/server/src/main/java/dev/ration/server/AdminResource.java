@@ -1,0 +1,69 @@
+package dev.ration.server;
+
+import java.util.function.Consumer;
+
+import dev.ration.api.Reply;
+import io.smallrye.mutiny.Uni;
+
+import io.vertx.core.http.HttpServerRequest;
+import jakarta.ws.rs.DELETE;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.PUT;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.core.Response;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+
+/** The admin routes. {@link Route} tells them apart, so one pattern takes them all. */
+@Path("{path:.+}")
+public class AdminResource {
+    private final Edge edge;
+
+    AdminResource(Edge edge) {
+        this.edge = edge;
+    }
+
+    @GET
+    @Operation(hidden = true)
+    public Uni<Response> get(HttpServerRequest http) {
+        return serve(http);
+    }
+
+    @PUT
+    @Operation(hidden = true)
+    public Uni<Response> put(HttpServerRequest http) {
+        return serve(http);
+    }
+
+    @POST
+    @Operation(hidden = true)
+    public Uni<Response> post(HttpServerRequest http) {
+        return serve(http);
+    }
+
+    @DELETE
+    @Operation(hidden = true)
+    public Uni<Response> delete(HttpServerRequest http) {
+        return serve(http);
+    }
+
+    /** Admits the request itself, since Quarkus also leads here the paths that it was given and has no use for. */
+    private Uni<Response> serve(HttpServerRequest http) {
+        return Uni.createFrom().emitter(out -> {
+            Consumer<Reply> answer = reply -> out.complete(response(reply));
+            Edge.Admitted admitted = edge.admit(http, answer);
+            if (admitted != null) {
+                edge.serve(http, admitted, answer);
+            }
+        });
+    }
+
+    private static Response response(Reply reply) {
+        Response.ResponseBuilder response = Response.status(reply.status())
+                .entity(reply.body())
+                .header("Content-Type", reply.contentType())
+                .header("Cache-Control", "no-store");
+        reply.headers().forEach(response::header);
+        return response.build();
+    }
+}

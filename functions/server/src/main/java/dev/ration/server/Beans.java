@@ -1,0 +1,43 @@
+package dev.ration.server;
+
+import dev.ration.api.Keys;
+import dev.ration.api.Settings;
+import dev.ration.flow.Time;
+import dev.ration.wiring.Base;
+import dev.ration.wiring.Ration;
+
+import io.quarkus.runtime.Startup;
+import io.smallrye.mutiny.infrastructure.Infrastructure;
+import io.vertx.core.Vertx;
+import jakarta.enterprise.inject.Disposes;
+import jakarta.enterprise.inject.Produces;
+import jakarta.inject.Singleton;
+
+/** Ration's plain objects, as beans. Other modules add to {@link Ration#base} when they see the start-up event. */
+@Singleton
+class Beans {
+    @Produces
+    @Singleton
+    Settings settings() {
+        return new Settings(System.getenv());
+    }
+
+    @Produces
+    @Singleton
+    Keys keys(Settings settings) {
+        return new Keys(settings);
+    }
+
+    @Produces
+    @Singleton
+    @Startup
+    Ration ration(Settings settings, Prometheus metrics, Vertx vertx) {
+        // Quarkus would carry its contexts through every step of every Uni, and Ration keeps nothing in them.
+        Infrastructure.clearInterceptors();
+        return new Ration(Base.connect(settings, Time.system(), metrics, vertx));
+    }
+
+    void close(@Disposes Ration ration) {
+        ration.close();
+    }
+}

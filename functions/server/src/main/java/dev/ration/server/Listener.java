@@ -1,0 +1,119 @@
+package dev.ration.server;
+
+import dev.ration.api.Reply;
+import java.util.function.Consumer;
+
+import dev.ration.api.Settings;
+import dev.ration.flow.Time;
+import dev.ration.problem.Problem;
+import dev.ration.value.Amounts;
+import dev.ration.wire.Operation;
+import java.util.Objects;
+
+import io.quarkus.runtime.ShutdownEvent;
+import io.quarkus.runtime.StartupEvent;
+import io.quarkus.vertx.http.runtime.VertxHttpRecorder;
+import io.vertx.core.AbstractVerticle;
+import io.vertx.core.DeploymentOptions;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
+import jakarta.annotation.Priority;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+
+/**
+ * Has the port. Decisions are answered straight from Vert.x, because Quarkus's router costs more than they do. The
+ * admin routes, health and the console go on to Quarkus.
+ */
+@Singleton
+class Listener {
+    private static final System.Logger LOG = System.getLogger(Listener.class.getName());
+    private static final int AFTER_THE_OTHER_MODULES = 5000;
+    private static final int BEFORE_THE_OTHER_MODULES = 1000;
+    /** Longer than the longest job that a request can wait for. */
+    private static final int IDLE_SECONDS = 15 * 60;
+
+    private static final long DRAIN_MILLIS = 20 * Time.SECOND;
+
+    private final Vertx vertx;
+    private final Settings settings;
+    private final Edge edge;
+    private final Load load;
+
+    Listener(Vertx vertx, Settings settings, Edge edge, Load load) {
+        this.vertx = vertx;
+        this.settings = settings;
+        this.edge = edge;
+        this.load = load;
+    }
+
+    void open(@Observes @Priority(AFTER_THE_OTHER_MODULES) StartupEvent event) {
+        var options = new HttpServerOptions()
+                .setHost(settings.get("RATION_HOST", "127.0.0.1"))
+                .setPort(settings.get("RATION_PORT", text -> number(text, 65_535), "8080"))
+                .setHttp2ClearTextEnabled(false)
+                .setMaxHeaderSize(32 * 1024)
+                .setMaxInitialLineLength(16 * 1024)
+                .setIdleTimeout(IDLE_SECONDS);
+        // One core is left for the collector and the table's client. Fewer loops also make larger batches.
+        int usual = Math.max(1, Runtime.getRuntime().availableProcessors() - 1);
+        int loops = settings.get("RATION_EVENT_LOOPS", text -> number(text, 1024), Integer.toString(usual));
+        vertx.deployVerticle(() -> new Port(options), new DeploymentOptions().setInstances(loops))
+                .toCompletionStage()
+                .toCompletableFuture()
+                .join();
+        LOG.log(System.Logger.Level.INFO, "Listening on " + options.getHost() + ":" + options.getPort());
+    }
+
+    void drain(@Observes @Priority(BEFORE_THE_OTHER_MODULES) ShutdownEvent event) {
+        load.drain(DRAIN_MILLIS);
+    }
+
+    private void dispatch(HttpServerRequest http) {
+        String path = Objects.toString(http.path(), "");
+        if (path.startsWith("/q/") || path.startsWith("/console") || path.startsWith("/webjars/") || path.equals("/")) {
+            VertxHttpRecorder.getRootHandler().handle(http);
+            return;
+        }
+        Consumer<Reply> answer = reply -> Replies.send(http, reply);
+        Edge.Admitted admitted = edge.admit(http, answer);
+        if (admitted == null) {
+            return;
+        }
+        if (admitted.match().route().operation() == Operation.ADMIN) {
+            VertxHttpRecorder.getRootHandler().handle(http);
+        } else {
+            edge.serve(http, admitted, answer);
+        }
+    }
+
+    private static int number(String text, int most) {
+        long number = Amounts.parse(text);
+        if (number < 1 || number > most) {
+            throw Problem.invalid("must be from 1 to " + most + ", not " + number);
+        }
+        return (int) number;
+    }
+
+    /** One event loop's share of the connections. */
+    private final class Port extends AbstractVerticle {
+        private final HttpServerOptions options;
+
+        Port(HttpServerOptions options) {
+            this.options = options;
+        }
+
+        @Override
+        public void start(Promise<Void> started) {
+            getVertx()
+                    .createHttpServer(options)
+                    .requestHandler(Listener.this::dispatch)
+                    .invalidRequestHandler(Replies::refuseMalformed)
+                    .listen()
+                    .<Void>mapEmpty()
+                    .onComplete(started);
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package dev.ration.server;
+
+import dev.ration.api.Reply;
+import dev.ration.problem.Problem;
+import dev.ration.wire.Json;
+import dev.ration.wire.Route;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+import io.netty.handler.codec.http.TooLongHttpHeaderException;
+import io.netty.handler.codec.http.TooLongHttpLineException;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
+
+/** Writes replies to Vert.x. */
+final class Replies {
+    private static final CharSequence NO_STORE = HttpHeaders.createOptimized("no-store");
+    private static final long MOST_DISCARDED_BYTES = 64L * Json.LARGEST_BODY_BYTES;
+
+    private Replies() {}
+
+    static void send(HttpServerRequest http, Reply reply) {
+        HttpServerResponse response = http.response().setStatusCode(reply.status());
+        response.headers().add(HttpHeaders.CONTENT_TYPE, reply.contentType()).add(HttpHeaders.CACHE_CONTROL, NO_STORE);
+        reply.headers().forEach(response.headers()::add);
+        response.end(Buffer.buffer(reply.body()));
+    }
+
+    /** The reply to a request whose body will not be read. */
+    static Reply refusal(HttpServerRequest http, Problem problem) {
+        Reply reply = Reply.problem(problem);
+        if (problem.status() == 405) {
+            reply = reply.withHeader("Allow", allowed(http.path()));
+        }
+        if (awaitsContinue(http)) {
+            // The body may never come, so the next request could not be told from it.
+            return lastOnItsConnection(http, reply);
+        }
+        discardBody(http);
+        return reply;
+    }
+
+    static void refuseMalformed(HttpServerRequest http) {
+        Throwable cause = http.decoderResult().cause();
+        Problem problem = cause instanceof TooLongHttpLineException
+                ? new Problem(414, "too-large", "The URL is too long")
+                : cause instanceof TooLongHttpHeaderException
+                        ? new Problem(431, "too-large", "The headers are too large")
+                        : new Problem(400, "malformed-request", "The request line or a header is not valid HTTP");
+        send(http, lastOnItsConnection(http, Reply.problem(problem)));
+    }
+
+    /** Reads on for a while: many clients look at the answer only when they have sent everything. */
+    static void discardBody(HttpServerRequest http) {
+        if (!http.isEnded()) {
+            http.handler(chunk -> {
+                if (http.bytesRead() > MOST_DISCARDED_BYTES) {
+                    http.connection().close();
+                }
+            });
+            http.resume();
+        }
+    }
+
+    static boolean awaitsContinue(HttpServerRequest http) {
+        return http.headers().contains(HttpHeaders.EXPECT, HttpHeaders.CONTINUE, true);
+    }
+
+    private static Reply lastOnItsConnection(HttpServerRequest http, Reply reply) {
+        http.response().bodyEndHandler(nothing -> http.connection().close());
+        return reply.withHeader("Connection", "close");
+    }
+
+    private static String allowed(String rawPath) {
+        return Stream.of(Route.values())
+                .filter(route -> rawPath.matches(route.path().replaceAll("\\{\\w+}", "[^/]+")))
+                .map(Route::method)
+                .collect(Collectors.joining(", "));
+    }
+}
