@@ -9,10 +9,14 @@ import java.time.LocalDate;
 import java.time.OffsetDateTime;
 import java.util.Arrays;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Keywords, instants and free text. */
 public final class Texts {
+    private static final Instant YEAR_10000 = Instant.parse("+10000-01-01T00:00:00Z");
+    private static final Pattern LOST_PLUS = Pattern.compile(":\\d\\d(\\.\\d{1,9})? \\d\\d:\\d\\d$");
+
     private Texts() {}
 
     /** Text that is safe to keep as it is: not empty, bounded, well-formed and without control characters. */
@@ -51,16 +55,19 @@ public final class Texts {
     }
 
     public static long instantMillis(String text) {
+        Instant instant;
         try {
-            OffsetDateTime parsed = OffsetDateTime.parse(text.strip().replaceFirst("^(.{10}) ", "$1T"));
-            if (parsed.getYear() >= 1970 && parsed.getYear() <= 9999) {
-                return Math.max(0, parsed.toInstant().toEpochMilli());
-            }
-            throw Problem.invalid("must lie between the years 1970 and 9999, not " + Problem.quote(text));
+            instant = OffsetDateTime.parse(text.strip().replaceFirst("^(.{10}) ", "$1T")).toInstant();
         } catch (DateTimeException e) {
-            throw Problem.invalid(
-                    "must be an instant with an offset, such as \"2027-03-01T09:00:00Z\", not " + Problem.quote(text));
+            String hint = LOST_PLUS.matcher(text).find() ? " (in a query, write a plus sign as %2B)" : "";
+            throw Problem.invalid("must be an instant with an offset, such as \"2027-03-01T09:00:00Z\", not "
+                    + Problem.quote(text) + hint);
         }
+        // The bounds are in UTC, as instants are stored, so that whatever is accepted can be read back.
+        if (instant.isBefore(Instant.EPOCH) || !instant.isBefore(YEAR_10000)) {
+            throw Problem.invalid("must lie in the years 1970 to 9999 in UTC, not " + Problem.quote(text));
+        }
+        return instant.toEpochMilli();
     }
 
     public static String instant(long millis) {

@@ -114,14 +114,13 @@ public final class Fields {
         return mentions(name) ? amount(name) : otherwise;
     }
 
-    /** False when left out. A bare name in a query is true. */
+    /** False when left out. An empty text is refused: it is what a script sends for a variable that is not set. */
     public boolean flag(String name) {
-        JsonNode node = object.path(name);
-        String text = node.asText().strip();
+        String text = object.path(name).asText().strip();
         if (!has(name) || text.equalsIgnoreCase("false")) {
             return false;
         }
-        if (text.equalsIgnoreCase("true") || (node.isTextual() && text.isEmpty())) {
+        if (text.equalsIgnoreCase("true")) {
             return true;
         }
         throw Problem.invalid("must be true or false").at(pathOf(name));

@@ -1,5 +1,6 @@
 package dev.ration.wire;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -7,13 +8,14 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ration.problem.Problem;
 import java.net.URLDecoder;
-import java.util.Locale;
+import java.nio.CharBuffer;
+import java.nio.charset.CharacterCodingException;
 
-/** Reads the text in paths and queries. */
+/** Reads the text in paths, queries and headers, which HTTP hands over as one character for each byte. */
 public final class Urls {
     private Urls() {}
 
-    /** A query as an object of texts, so that it is read by the same rules as a body. */
+    /** A query as an object of texts, so that it is read by the same rules as a body. A bare name is true. */
     public static JsonNode query(String rawQuery) {
         ObjectNode values = JsonNodeFactory.instance.objectNode();
         for (String pair : rawQuery.split("&")) {
@@ -22,8 +24,10 @@ public final class Urls {
             if (values.has(name)) {
                 throw Problem.invalid("The query gives " + Problem.quote(name) + " twice");
             }
-            if (!pair.isEmpty()) {
-                values.put(name, equals < 0 ? "" : decode(pair.substring(equals + 1)));
+            if (equals >= 0) {
+                values.put(name, decode(pair.substring(equals + 1)));
+            } else if (!pair.isEmpty()) {
+                values.put(name, true);
             }
         }
         return values;
@@ -34,17 +38,39 @@ public final class Urls {
         return decode(raw.replace("+", "%2B"));
     }
 
-    private static String decode(String raw) {
+    /** Strict, since bytes that are not UTF-8 would all read as one character, and different names share a counter. */
+    public static String text(String bytes) {
+        if (isAscii(bytes)) {
+            return bytes;
+        }
         try {
-            String text = URLDecoder.decode(raw, UTF_8);
-            // Bytes that are not UTF-8 all decode to one character, and different names would then share a counter.
-            if (text.indexOf('\uFFFD') < 0 || raw.toUpperCase(Locale.ROOT).contains("%EF%BF%BD")) {
-                return text;
-            }
-        } catch (IllegalArgumentException e) {
+            return UTF_8.newDecoder()
+                    .decode(ISO_8859_1.newEncoder().encode(CharBuffer.wrap(bytes)))
+                    .toString();
+        } catch (CharacterCodingException e) {
+            throw Problem.invalid(Problem.quote(bytes) + " is not UTF-8");
+        }
+    }
+
+    private static String decode(String raw) {
+        // URLDecoder would take a sign for a hexadecimal digit.
+        if (raw.contains("%+") || raw.contains("%-")) {
             throw malformed(raw);
         }
-        throw malformed(raw);
+        try {
+            return text(URLDecoder.decode(raw, ISO_8859_1));
+        } catch (IllegalArgumentException | Problem e) {
+            throw malformed(raw);
+        }
+    }
+
+    private static boolean isAscii(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (text.charAt(i) > 127) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private static Problem malformed(String raw) {
