@@ -11,7 +11,7 @@ import java.net.URLDecoder;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
 
-/** Reads the text in paths, queries and headers, which HTTP hands over as one character for each byte. */
+/** Reads the text in paths, queries and headers. */
 public final class Urls {
     private Urls() {}
 
@@ -38,7 +38,10 @@ public final class Urls {
         return decode(raw.replace("+", "%2B"));
     }
 
-    /** Strict, since bytes that are not UTF-8 would all read as one character, and different names share a counter. */
+    /**
+     * Reads UTF-8 that came as one character for each byte, as a header does. Other bytes are refused: they would all
+     * read as one character, and different names would share a counter.
+     */
     public static String text(String bytes) {
         if (isAscii(bytes)) {
             return bytes;
@@ -58,7 +61,8 @@ public final class Urls {
             throw malformed(raw);
         }
         try {
-            return text(URLDecoder.decode(raw, ISO_8859_1));
+            String bytes = isAscii(raw) ? raw : new String(raw.getBytes(UTF_8), ISO_8859_1);
+            return text(URLDecoder.decode(bytes, ISO_8859_1));
         } catch (IllegalArgumentException | Problem e) {
             throw malformed(raw);
         }

@@ -14,19 +14,25 @@ class UrlsTest {
             a=x+y%2Bz       | x y+z
             &&a=b=c&        | b=c
             a=jos%C3%A9     | josé
-            a=josÃ©         | josé
+            a=josé€         | josé€
             a=%ef%bf%bd     | \uFFFD
             a=              | ''
             """)
-    void aQueryReadsTheSameWhetherOrNotItsBytesAreEscaped(String query, String value) {
+    void aQueryReadsTheSameWhetherOrNotItsTextIsEscaped(String query, String value) {
         assertThat(Urls.query(query).get("a").textValue()).isEqualTo(value);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"%", "%4", "%zz", "%+1", "%-0", "%E9", "é", "%C0%AF", "%ED%A0%BD", "%EF%BF%BD%FF", "€"})
+    @ValueSource(strings = {"%", "%4", "%zz", "%+1", "%-0", "%E9", "%C0%AF", "%ED%A0%BD", "%EF%BF%BD%FF"})
     void bytesThatAreNotUtf8AreRefused(String raw) {
         assertThatThrownBy(() -> Urls.query("a=" + raw)).hasMessageEndingWith("is not percent-encoded UTF-8");
         assertThatThrownBy(() -> Urls.decodeSegment(raw)).hasMessageEndingWith("is not percent-encoded UTF-8");
+    }
+
+    @Test
+    void aHeadersBytesAreReadAsUtf8() {
+        assertThat(Urls.text("josÃ©")).isEqualTo("josé");
+        assertThatThrownBy(() -> Urls.text("josé")).hasMessageEndingWith("is not UTF-8");
     }
 
     @Test
