@@ -17,8 +17,6 @@ public record Access(List<String> tableActions, boolean dueIndex, boolean redis)
     /** What reading the policies and rules takes. Nothing else is ever done to a replica. */
     public static final List<String> READ_RULES = List.of("GetItem", "Query");
 
-    private static final Set<Operation> DELETE =
-            Set.of(Operation.ADMIN, Operation.EXPIRE, Operation.RECONCILE, Operation.NOTIFY);
     private static final Set<Operation> SCAN = Set.of(Operation.ADMIN, Operation.EXPIRE, Operation.RECONCILE);
     private static final Set<Operation> REDIS = Set.of(
             Operation.CHECK,
@@ -32,19 +30,19 @@ public record Access(List<String> tableActions, boolean dueIndex, boolean redis)
             Operation.ROLLOVER);
 
     public static Access of(Operation operation) {
+        boolean job = operation.trigger() == Operation.Trigger.SCHEDULE;
         Set<String> actions = new TreeSet<>(READ_RULES);
         // Even a check can write to an account: it starts the grace clock when it finds a limit cut.
         if (operation != Operation.RATE_LIMIT) {
             actions.addAll(List.of("BatchGetItem", "UpdateItem"));
         }
-        if (DELETE.contains(operation)) {
+        if (job || operation == Operation.ADMIN) {
             actions.add("DeleteItem");
         }
         if (SCAN.contains(operation)) {
             actions.add("Scan");
         }
-        return new Access(
-                List.copyOf(actions), operation.trigger() == Operation.Trigger.SCHEDULE, REDIS.contains(operation));
+        return new Access(List.copyOf(actions), job, REDIS.contains(operation));
     }
 
     /** Whether a call is allowed: on the table when {@code index} is null, and else on that index. */
