@@ -1,5 +1,10 @@
 package dev.ration.api;
 
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.util.List;
+
 import dev.ration.problem.Outage;
 import dev.ration.problem.Problem;
 import dev.ration.table.Listing;
@@ -17,6 +22,10 @@ public record Reply(int status, String contentType, Map<String, String> headers,
 
     private static final System.Logger LOG = System.getLogger(Reply.class.getName());
 
+    public interface FieldWriter<T> {
+        void write(JsonGenerator out, T entry) throws IOException;
+    }
+
     /** From maps, lists and plain values. */
     public static Reply json(int status, Object plain) {
         return new Reply(status, JSON, Map.of(), Json.bytes(plain));
@@ -29,6 +38,24 @@ public record Reply(int status, String contentType, Map<String, String> headers,
             fields.writeTo(out);
             out.writeEndObject();
         }));
+    }
+
+    /** An array of objects, whose fields the caller writes. */
+    public static <T> Reply objects(List<T> entries, FieldWriter<T> fields) {
+        return new Reply(200, JSON, Map.of(), Json.write(out -> {
+            out.writeStartArray();
+            for (T entry : entries) {
+                out.writeStartObject();
+                fields.write(out, entry);
+                out.writeEndObject();
+            }
+            out.writeEndArray();
+        }));
+    }
+
+    /** An array if the request was one, and else the only entry. */
+    public static <T> Reply oneOrMany(JsonNode request, List<T> entries, Function<T, Object> entry) {
+        return json(200, request.isArray() ? entries.stream().map(entry).toList() : entry.apply(entries.get(0)));
     }
 
     public static <T> Reply listing(String name, Listing<T> listing, Function<T, Object> entry) {

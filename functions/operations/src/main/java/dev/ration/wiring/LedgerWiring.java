@@ -1,39 +1,55 @@
 package dev.ration.wiring;
 
-import dev.ration.policy.Chain;
-import dev.ration.quota.Decision;
-import dev.ration.quota.Demand;
-import dev.ration.quota.Event;
+import dev.ration.api.Api;
+import dev.ration.ledger.LaneShape;
+import dev.ration.ledger.Ledger;
+import dev.ration.notify.Notifications;
+import dev.ration.operation.Commit;
+import dev.ration.operation.Extend;
+import dev.ration.operation.Free;
+import dev.ration.operation.Release;
+import dev.ration.operation.ReservationRoutes;
+import dev.ration.operation.Reserve;
 import dev.ration.quota.Meter;
-import dev.ration.quota.Standing;
-import io.smallrye.mutiny.Uni;
-import java.util.List;
+import dev.ration.value.Durations;
+import dev.ration.wire.Route;
 
 /** Puts together the exact path. */
 public final class LedgerWiring {
-    public LedgerWiring(Base base) {}
+    private final long historyMillis;
+    private final Notifications notifications;
+    private final Ledger ledger;
+
+    public LedgerWiring(Base base) {
+        historyMillis = base.settings().get("RATION_HISTORY_KEEP", Durations::parseMillis, "400d");
+        notifications = new Notifications(base.table(), base.time());
+        ledger = new Ledger(base.table(), base.catalog(), notifications, LaneShape.STANDARD, historyMillis, base.time(), base.random());
+
+        Api api = base.api();
+        api.add(Route.RESERVE, new Reserve(ledger.reserving(), base.metrics(), base.time()));
+        api.add(Route.COMMIT, new Commit(ledger.reserving()));
+        api.add(Route.RELEASE, new Release(ledger.reserving()));
+        api.add(Route.EXTEND, new Extend(ledger.reserving()));
+        api.add(Route.FREE, new Free(ledger));
+        var reservations = new ReservationRoutes(ledger);
+        api.add(Route.RESERVATION, reservations::find);
+        api.add(Route.OPEN_RESERVATIONS, reservations::listOpen);
+    }
+
+    public Ledger ledger() {
+        return ledger;
+    }
 
     public Meter meter() {
-        return new Meter() {
-            public Uni<Decision> check(Demand demand, List<Chain> chains) {
-                throw new UnsupportedOperationException();
-            }
+        return ledger.meter();
+    }
 
-            public Uni<Decision> consume(Demand demand, List<Chain> chains, String idempotencyKey) {
-                throw new UnsupportedOperationException();
-            }
+    public Notifications notifications() {
+        return notifications;
+    }
 
-            public Uni<List<Standing>> standings(Chain chain) {
-                throw new UnsupportedOperationException();
-            }
-
-            public Uni<List<Event.Outcome>> record(Chain chain, List<Event> events) {
-                throw new UnsupportedOperationException();
-            }
-
-            public Uni<Void> correct(Chain chain, long used, boolean silent) {
-                throw new UnsupportedOperationException();
-            }
-        };
+    /** How long history is kept. */
+    public long historyMillis() {
+        return historyMillis;
     }
 }

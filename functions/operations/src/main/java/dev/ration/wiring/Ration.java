@@ -16,9 +16,7 @@ public final class Ration implements AutoCloseable {
         rate = new RateWiring(base);
         counters = new CounterWiring(base, ledger, rate);
         NotifyWiring.wire(base, ledger);
-        var jobs = new JobRoutes(base.jobs(), base.time());
-        base.api().add(Route.JOBS, jobs::list);
-        base.api().add(Route.RUN_JOB, jobs::runNow);
+        AdminWiring.wire(base, ledger.ledger(), counters.quotas());
     }
 
     public Base base() {

@@ -59,6 +59,11 @@ public final class Audit {
         this.random = random;
     }
 
+    /** A reason is one line of text; one that was pasted over several lines is joined up. */
+    public static String parseReason(String text) {
+        return Texts.plain(text.strip().replaceAll("[\\t\\r\\n]+", " "), 1000);
+    }
+
     /** Makes a change on the record. If it is refused with a {@link Problem}, the entry is withdrawn. */
     public <T> Uni<T> record(String actor, Change change, Supplier<Uni<T>> apply) {
         if (change.before().equals(change.after())) {

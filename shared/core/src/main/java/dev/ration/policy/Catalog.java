@@ -133,7 +133,7 @@ public final class Catalog {
                                                     .call(() -> dossiers.reload(terms.subject()))
                                                     .replaceWithVoid();
                                 }))
-                .chain(() -> chain(chain.subject(), resource, now, Cached.TO_ALLOW_MILLIS));
+                .chain(() -> chain(chain.subject(), resource, chain.instantNear(now), Cached.TO_ALLOW_MILLIS));
     }
 
     public Uni<Rulebook> rulebook(long maxAgeMillis) {
@@ -153,7 +153,7 @@ public final class Catalog {
         return dossiers.changed(subject);
     }
 
-    Uni<Void> rulebookChanged() {
+    public Uni<Void> rulebookChanged() {
         return rulebook.changed(RULEBOOK);
     }
 

@@ -1,5 +1,8 @@
 package dev.ration.policy;
 
+import dev.ration.subject.Profile;
+import dev.ration.table.Key;
+
 import dev.ration.subject.Subject;
 import dev.ration.table.Item;
 import dev.ration.value.Texts;
@@ -10,7 +13,15 @@ import java.util.Map;
 public record Grant(String id, Subject subject, String resource, long amount, long validUntilMillis, String reason) {
     static final String SORT = "grant#";
 
-    static Grant read(Item item) {
+    public static Key key(Subject subject, String id) {
+        return new Key(Profile.partition(subject), SORT + id);
+    }
+
+    public Key key() {
+        return key(subject, id);
+    }
+
+    public static Grant read(Item item) {
         return new Grant(
                 item.text("id"),
                 Subject.parse(item.text("subject")),

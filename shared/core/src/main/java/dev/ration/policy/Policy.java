@@ -38,7 +38,7 @@ public record Policy(
         thresholds = thresholds.stream().distinct().sorted().toList();
     }
 
-    static Policy read(Item item) {
+    public static Policy read(Item item) {
         String thresholds = item.text("thresholds");
         return new Policy(
                 Scope.read(item),

@@ -1,5 +1,7 @@
 package dev.ration.policy;
 
+import dev.ration.table.Key;
+
 import dev.ration.subject.Profile;
 import dev.ration.table.Item;
 import java.util.LinkedHashMap;
@@ -11,6 +13,10 @@ import org.jspecify.annotations.Nullable;
 public record Rulebook(Map<String, Resource> resources, Map<Scope, Policy> policies) {
     static final String PARTITION = "policies";
     static final String RESOURCE = "resource#";
+
+    public static Key key(Resource resource) {
+        return new Key(PARTITION, RESOURCE + resource.name());
+    }
 
     static Rulebook read(List<Item> items) {
         Map<String, Resource> resources = new LinkedHashMap<>();

@@ -35,7 +35,7 @@ public record Scope(
                 item.has("subject") ? Subject.parse(item.text("subject")) : null);
     }
 
-    Key key() {
+    public Key key() {
         return subject != null
                 ? new Key(Profile.partition(subject), Policy.SORT + resource)
                 : new Key(

@@ -37,6 +37,11 @@ public final class Problem extends RuntimeException {
         return field != null || path.isEmpty() ? this : new Problem(status, code, path + ": " + detail(), path);
     }
 
+    /** The same problem, for an entry of an array whose fields were blamed without their index. */
+    public Problem within(String entry) {
+        return field == null ? at(entry) : new Problem(status, code, entry + "." + detail(), entry + "." + field);
+    }
+
     public int status() {
         return status;
     }

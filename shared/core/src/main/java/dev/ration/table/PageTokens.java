@@ -26,6 +26,19 @@ public final class PageTokens {
         throw malformed();
     }
 
+    /** A place in a scan, which takes both parts of a key. */
+    public static String encode(Key key) {
+        return encode(key.partition()) + "." + encode(key.sort());
+    }
+
+    public static Item decodeKey(String token) {
+        String[] parts = token.split("\\.", -1);
+        if (parts.length != 2) {
+            throw malformed();
+        }
+        return Item.missing(new Key(decode(parts[0]), decode(parts[1])));
+    }
+
     private static Problem malformed() {
         return Problem.invalid("is not a page token that a listing gave").at("next");
     }

@@ -15,6 +15,9 @@ public final class Update {
 
     public record AssignIfAbsent(Object value) implements Change {}
 
+    /** Takes the number that another attribute had before this write. */
+    public record Copy(String source) implements Change {}
+
     public record Add(long amount) implements Change {}
 
     public record Remove() implements Change {}
@@ -41,6 +44,10 @@ public final class Update {
 
     public Update setIfAbsent(String name, Object value) {
         return change(name, new AssignIfAbsent(widened(value)));
+    }
+
+    public Update copy(String name, String source) {
+        return change(name, new Copy(source));
     }
 
     public Update add(String name, long amount) {

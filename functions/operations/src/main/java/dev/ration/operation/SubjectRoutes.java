@@ -1,0 +1,41 @@
+package dev.ration.operation;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.ration.admin.Erasure;
+import dev.ration.admin.Subjects;
+import dev.ration.api.Reply;
+import dev.ration.api.Request;
+import dev.ration.subject.Subject;
+import dev.ration.wire.Fields;
+import dev.ration.wire.SubjectJson;
+import io.smallrye.mutiny.Uni;
+import java.util.Map;
+
+/** Writes, shows and deletes subjects. */
+public final class SubjectRoutes {
+    private final Subjects subjects;
+    private final Erasure erasure;
+
+    public SubjectRoutes(Subjects subjects, Erasure erasure) {
+        this.subjects = subjects;
+        this.erasure = erasure;
+    }
+
+    public Uni<Reply> put(Request request) {
+        JsonNode body = request.json();
+        return subjects.put(request.actor(), Fields.oneOrMany(body, SubjectJson::read)).map(profiles -> Reply.oneOrMany(body, profiles, SubjectJson::write));
+    }
+
+    public Uni<Reply> get(Request request) {
+        Fields query = request.query("subject", "next");
+        Subject subject = query.optional("subject", Subject::parse);
+        return subject != null
+                ? subjects.find(subject).map(profile -> Reply.json(200, SubjectJson.write(profile)))
+                : subjects.list(query.optional("next", token -> token)).map(listing -> Reply.listing("subjects", listing, SubjectJson::write));
+    }
+
+    public Uni<Reply> delete(Request request) {
+        Subject subject = request.query("subject").required("subject", Subject::parse);
+        return erasure.delete(request.actor(), subject).map(done -> Reply.json(200, Map.of("subject", subject.name(), "deleted", true)));
+    }
+}

@@ -1,0 +1,52 @@
+package dev.ration.wiring;
+
+import dev.ration.admin.Erasure;
+import dev.ration.admin.ExpireJob;
+import dev.ration.admin.Grants;
+import dev.ration.admin.Policies;
+import dev.ration.admin.Reviews;
+import dev.ration.admin.Subjects;
+import dev.ration.api.Api;
+import dev.ration.ledger.Ledger;
+import dev.ration.operation.AuditTrail;
+import dev.ration.operation.Correct;
+import dev.ration.operation.GrantRoutes;
+import dev.ration.operation.JobRoutes;
+import dev.ration.operation.PolicyRoutes;
+import dev.ration.operation.SubjectRoutes;
+import dev.ration.quota.Quotas;
+import dev.ration.wire.Operation;
+import dev.ration.wire.Route;
+
+/** Puts together the administration of quotas, and the expire job. */
+final class AdminWiring {
+    private AdminWiring() {}
+
+    static void wire(Base base, Ledger ledger, Quotas quotas) {
+        var reviews = new Reviews(base.table(), base.catalog(), ledger, base.time());
+        var policies = new Policies(base.table(), base.catalog(), reviews, base.audit());
+        var grants = new Grants(base.table(), base.catalog(), reviews, base.audit(), base.time());
+        var subjects = new Subjects(base.table(), base.catalog(), ledger.moves(), reviews, base.audit());
+        var erasure = new Erasure(base.table(), base.catalog(), ledger, policies, grants, reviews, base.audit(), base.erasers());
+        base.jobs().add(Operation.EXPIRE, new ExpireJob(base.table(), ledger, reviews, base.time()));
+
+        Api api = base.api();
+        var policyRoutes = new PolicyRoutes(policies);
+        api.add(Route.POLICIES, policyRoutes::list);
+        api.add(Route.PUT_POLICIES, policyRoutes::put);
+        api.add(Route.DELETE_POLICY, policyRoutes::delete);
+        var subjectRoutes = new SubjectRoutes(subjects, erasure);
+        api.add(Route.SUBJECTS, subjectRoutes::get);
+        api.add(Route.PUT_SUBJECTS, subjectRoutes::put);
+        api.add(Route.DELETE_SUBJECT, subjectRoutes::delete);
+        var grantRoutes = new GrantRoutes(grants, base.time(), base.random());
+        api.add(Route.GRANTS, grantRoutes::list);
+        api.add(Route.GRANT, grantRoutes::give);
+        api.add(Route.REVOKE_GRANT, grantRoutes::revoke);
+        api.add(Route.CORRECT, new Correct(quotas, base.catalog()));
+        api.add(Route.AUDIT, new AuditTrail(base.audit()));
+        var jobRoutes = new JobRoutes(base.jobs(), base.time());
+        api.add(Route.JOBS, jobRoutes::list);
+        api.add(Route.RUN_JOB, jobRoutes::runNow);
+    }
+}

@@ -1,0 +1,102 @@
+package dev.ration.ledger;
+
+import dev.ration.flow.Time;
+import dev.ration.policy.Policy;
+import dev.ration.policy.Terms;
+import dev.ration.table.Item;
+import dev.ration.table.Update;
+import dev.ration.value.Amounts;
+import java.util.ArrayList;
+import java.util.List;
+
+import dev.ration.notify.Notification.Type;
+
+/**
+ * What an account's holder has been told, and when its grace ends. {@link #next} holds the rules, with no I/O.
+ *
+ * @param warned the highest threshold that has been notified and not re-armed since
+ * @param silentSeen the account's running total of silent charges when it was last reviewed
+ */
+record Alerts(int warned, long graceEndsAtMillis, boolean graceEnded, long silentSeen) {
+    /** A level warns again only after falling this many points below the threshold. */
+    private static final int REARM_POINTS = 5;
+
+    /** A crossing that is noticed this soon after its window ended is still worth a notification. */
+    private static final long LATE_MILLIS = 10 * Time.MINUTE;
+
+    record Notice(Type type, int threshold) {}
+
+    record Step(Alerts alerts, List<Notice> notices) {}
+
+    static Alerts read(Item account) {
+        return new Alerts((int) account.number("warned"), account.number(Account.GRACE_ENDS_AT), account.flag("graceEnded"), account.number("silentSeen"));
+    }
+
+    Update write(Update update) {
+        return update.set("warned", warned == 0 ? null : warned)
+                .set(Account.GRACE_ENDS_AT, graceEndsAtMillis == 0 ? null : graceEndsAtMillis)
+                .set("graceEnded", graceEnded ? true : null)
+                .set("silentSeen", silentSeen == 0 ? null : silentSeen);
+    }
+
+    /** The state follows what is used. Notices are only for what would have happened without the silent charges too. */
+    Step next(Terms terms, long used, long silent, long nowMillis) {
+        Step step = follow(terms, used, silent, nowMillis);
+        if (silent == silentSeen) {
+            return step;
+        }
+        List<Notice> anyway = follow(terms, used - (silent - silentSeen), silent, nowMillis).notices;
+        return new Step(step.alerts, step.notices.stream().filter(anyway::contains).toList());
+    }
+
+    private Step follow(Terms terms, long used, long silent, long nowMillis) {
+        Policy policy = terms.policy();
+        long windowEnd = terms.window().endMillis();
+        List<Notice> notices = new ArrayList<>(0);
+        if (nowMillis - LATE_MILLIS >= windowEnd) {
+            return new Step(this, notices);
+        }
+        int level = terms.window().ends() || terms.isShadow() ? warned : rearmed(terms, used);
+        if (policy != null && terms.isEnforced()) {
+            int reached = terms.warning(used);
+            for (int threshold : policy.thresholds()) {
+                if (threshold > level && threshold <= reached) {
+                    notices.add(new Notice(Type.THRESHOLD, threshold));
+                }
+            }
+            level = Math.max(level, reached);
+        }
+        if (nowMillis >= windowEnd) {
+            return new Step(new Alerts(level, graceEndsAtMillis, graceEnded, silent), notices);
+        }
+        if (policy == null || !terms.isEnforced() || used <= terms.limit()) {
+            if (graceEndsAtMillis != 0 && !terms.isShadow()) {
+                notices.add(new Notice(Type.RECOVERED, 0));
+            }
+            return new Step(new Alerts(level, 0, false, silent), notices);
+        }
+        long endsAt = graceEndsAtMillis != 0 ? graceEndsAtMillis : Math.min(windowEnd, nowMillis + policy.graceMillis());
+        boolean ended = graceEnded || nowMillis >= endsAt;
+        if (ended ? !graceEnded : graceEndsAtMillis == 0) {
+            notices.add(new Notice(ended ? Type.GRACE_ENDED : Type.GRACE_STARTED, 0));
+        }
+        return new Step(new Alerts(level, endsAt, ended, silent), notices);
+    }
+
+    private int rearmed(Terms terms, long used) {
+        Policy policy = terms.policy();
+        if (warned == 0 || policy == null || terms.limit() == Amounts.UNLIMITED) {
+            return 0;
+        }
+        if (!isClearlyBelow(warned, terms.limit(), used)) {
+            return warned;
+        }
+        return policy.thresholds().stream()
+                .filter(threshold -> threshold < warned && !isClearlyBelow(threshold, terms.limit(), used))
+                .reduce(0, Math::max);
+    }
+
+    private static boolean isClearlyBelow(int threshold, long limit, long used) {
+        return used <= 0 || used < (limit * (threshold - Math.min(REARM_POINTS, threshold / 2)) + 99) / 100;
+    }
+}

@@ -1,0 +1,83 @@
+package dev.ration.ledger;
+
+import dev.ration.cache.Cached;
+import dev.ration.flow.Steps;
+import dev.ration.flow.Time;
+import dev.ration.job.Queue;
+import dev.ration.policy.Catalog;
+import dev.ration.policy.Terms;
+import dev.ration.table.Condition;
+import dev.ration.table.Table;
+import dev.ration.table.Update;
+import io.smallrye.mutiny.Uni;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Visits an account that is due: finishes what requests left undone, and says when to come again. */
+public final class Sweeper {
+    private final Table table;
+    private final Catalog catalog;
+    private final Accounts accounts;
+    private final Resolver resolver;
+    private final Watch watch;
+    private final Lanes lanes;
+    private final DailyPoints points;
+    private final Time time;
+
+    Sweeper(Table table, Catalog catalog, Accounts accounts, Resolver resolver, Watch watch, Lanes lanes, DailyPoints points, Time time) {
+        this.table = table;
+        this.catalog = catalog;
+        this.accounts = accounts;
+        this.resolver = resolver;
+        this.watch = watch;
+        this.lanes = lanes;
+        this.points = points;
+        this.time = time;
+    }
+
+    /** Gives the number of overdue holds that it found. */
+    public Uni<Long> visit(AccountKey key) {
+        long now = time.nowMillis();
+        return accounts.read(key).chain(found -> {
+            if (!found.main().exists()) {
+                return Steps.just(0L);
+            }
+            List<Hold> ripe = found.holds().stream().filter(hold -> ripeAt(hold) <= now).toList();
+            return (ripe.isEmpty() ? Steps.just(found) : resolver.resolve(ripe).chain(() -> accounts.read(key)))
+                    .chain(lanes::foldIfIdle)
+                    .chain(account -> catalog.chain(key.subject(), key.resource(), Math.max(0, key.windowStartMillis()), Cached.TO_REFUSE_MILLIS)
+                            .chain(chain -> review(chain.own(), account, ripe)))
+                    .replaceWith(ripe.stream().filter(hold -> hold.isOverdue(now)).count());
+        });
+    }
+
+    private Uni<?> review(Terms terms, Account account, List<Hold> resolved) {
+        return watch.publish(terms, account)
+                .chain(published -> watch.review(terms, published))
+                .call(reviewed -> points.file(terms, reviewed))
+                .chain(reviewed -> reviewed.isBusy() || watch.hasWork(terms, reviewed) ? Steps.done() : table.update(postponed(terms, reviewed, resolved)));
+    }
+
+    /** Lands only if nothing was written since the account was read; otherwise that write's marker stands. */
+    private Update postponed(Terms terms, Account account, List<Hold> resolved) {
+        Set<String> checked = resolved.stream().map(Hold::token).collect(Collectors.toSet());
+        long next = account.holds().stream().mapToLong(hold -> checked.contains(hold.token()) ? hold.deadlineMillis() : ripeAt(hold)).min().orElse(Time.NEVER);
+        long windowEnd = account.main().has(Account.WINDOW_END) ? account.main().number(Account.WINDOW_END) : terms.window().endMillis();
+        Alerts alerts = Alerts.read(account.main());
+        if (alerts.graceEndsAtMillis() != 0 && !alerts.graceEnded() && alerts.graceEndsAtMillis() < windowEnd && time.nowMillis() < windowEnd) {
+            next = Math.min(next, alerts.graceEndsAtMillis());
+        }
+        Update update = new Update(account.key().key()).when(Condition.exists()).when(Condition.is(Account.VERSION, account.main().number(Account.VERSION)));
+        account.main().namesAfter(Account.DAY).forEach(day -> update.remove(Account.DAY + day));
+        if (next != Time.NEVER) {
+            return Queue.EXPIRE.mark(update, next).repeatable();
+        }
+        return (account.key().isLevel() ? Queue.clear(update) : Queue.ROLLOVER.mark(update, windowEnd)).repeatable();
+    }
+
+    /** From when a hold is worth resolving: its attempt has had its time, or its deadline has come. */
+    private static long ripeAt(Hold hold) {
+        return Math.min(hold.deadlineMillis(), hold.placedAtMillis() + Hold.ATTEMPT_MILLIS);
+    }
+}
