@@ -1,5 +1,13 @@
 package dev.ration.wiring;
 
+import dev.ration.operation.Addresses;
+import dev.ration.operation.RateLimit;
+import dev.ration.operation.RuleRoutes;
+import dev.ration.ratelimit.RateLimiter;
+import dev.ration.ratelimit.RateRules;
+import dev.ration.redis.RedisRates;
+import dev.ration.wire.Route;
+
 import dev.ration.api.Settings;
 import dev.ration.redis.Redis;
 import dev.ration.redis.RedisAddress;
@@ -19,6 +27,20 @@ public final class RateWiring {
                 settings.get("RATION_REDIS_TIMEOUT", Durations::parseMillis, "1s"),
                 base.metrics());
         base.closers().add(redis::close);
+
+        var rules = new RateRules(base.table(), base.rules(), base.stamps(), base.audit(), base.time());
+        base.erasers().add(rules::erase);
+        var ruleRoutes = new RuleRoutes(rules);
+        base.api().add(Route.RATE_RULES, ruleRoutes::list);
+        base.api().add(Route.PUT_RATE_RULES, ruleRoutes::put);
+        base.api().add(Route.DELETE_RATE_RULE, ruleRoutes::delete);
+
+        var limiter = new RateLimiter(rules, base.catalog(), new RedisRates(redis, base.time()), base.time());
+        Addresses addresses = settings.get("RATION_TRUSTED_PROXIES", Addresses::new, "");
+        var rateLimit = new RateLimit(limiter, addresses, base.metrics(), base.time());
+        base.api().add(Route.RATE_LIMIT_BY_PATH, rateLimit::byPath);
+        base.api().add(Route.RATE_LIMIT, rateLimit::byQuery);
+        base.api().add(Route.RATE_LIMIT_ARRAY, rateLimit::array);
     }
 
     public Redis redis() {

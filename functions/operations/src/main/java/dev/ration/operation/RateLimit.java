@@ -1,0 +1,147 @@
+package dev.ration.operation;
+
+import dev.ration.api.Reply;
+import dev.ration.api.Request;
+import dev.ration.flow.Time;
+import dev.ration.metrics.Metrics;
+import dev.ration.problem.Problem;
+import dev.ration.ratelimit.Limit;
+import dev.ration.ratelimit.RateCall;
+import dev.ration.ratelimit.RateLimiter;
+import dev.ration.ratelimit.RuleScope;
+import dev.ration.ratelimit.Verdict;
+import dev.ration.wire.Fields;
+import dev.ration.wire.Json;
+import dev.ration.wire.Operation;
+import dev.ration.wire.Urls;
+import dev.ration.wire.VerdictJson;
+import io.smallrye.mutiny.Uni;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.function.LongConsumer;
+
+/** May this request go through? */
+public final class RateLimit {
+    public static final List<String> FIELDS = List.of("user", "api", "ip", "cost");
+
+    private final RateLimiter limiter;
+    private final Addresses addresses;
+    private final Time time;
+    private final LongConsumer allowed;
+    private final LongConsumer refused;
+    private final LongConsumer wouldRefuse;
+    private final LongConsumer degraded;
+
+    public RateLimit(RateLimiter limiter, Addresses addresses, Metrics metrics, Time time) {
+        this.limiter = limiter;
+        this.addresses = addresses;
+        this.time = time;
+        allowed = counter(metrics, "allowed");
+        refused = counter(metrics, "refused");
+        wouldRefuse = counter(metrics, "would-refuse");
+        degraded = counter(metrics, "degraded");
+    }
+
+    public Uni<Reply> byPath(Request request) {
+        long cost = request.rawQuery().isEmpty() ? 1 : request.query("cost").amount("cost", 1);
+        return decide(new RateCall(inPath(request, 0, "user"), false, inPath(request, 1, "api"), cost));
+    }
+
+    public Uni<Reply> byQuery(Request request) {
+        return decide(Fields.of(Urls.query(request.rawQuery()), "", FIELDS), request);
+    }
+
+    /** 200 or 429 for the {@link #FIELDS} given. With no user and no ip, the caller is whoever sent the request. */
+    public Uni<Reply> decide(Fields query, Request request) {
+        return decide(call(query, request));
+    }
+
+    public Uni<Reply> array(Request request) {
+        List<RateCall> calls = Fields.array(
+                request.json(), "", Json.LONGEST_ARRAY, (node, path) -> call(Fields.of(node, path, FIELDS), request));
+        return limiter.decide(calls).map(this::entries);
+    }
+
+    private Uni<Reply> decide(RateCall call) {
+        return limiter.decide(List.of(call)).map(verdicts -> reply(call, verdicts.get(0)));
+    }
+
+    private RateCall call(Fields fields, Request request) {
+        String user = unlessEmpty(fields, "user", RuleScope::parseName);
+        String ip = unlessEmpty(fields, "ip", Addresses::parse);
+        return new RateCall(
+                user != null ? user : ip != null ? ip : addresses.of(request),
+                user == null,
+                requireNonNullElse(unlessEmpty(fields, "api", RuleScope::parseName), RuleScope.ANY_API),
+                fields.amount("cost", 1));
+    }
+
+    private Reply reply(RateCall call, Verdict verdict) {
+        if (!(verdict instanceof Verdict.Decided decided)) {
+            return Reply.problem(((Verdict.Undecided) verdict).problem());
+        }
+        count(decided);
+        long now = time.nowMillis();
+        Json.Content fields = out -> VerdictJson.write(out, decided, now);
+        Reply reply = decided.allowed()
+                ? Reply.object(200, fields)
+                : Reply.problem(429, why(call, requireNonNull(decided.refusing())), fields);
+        return new Reply(reply.status(), reply.contentType(), VerdictJson.headers(decided, now), reply.body());
+    }
+
+    private Reply entries(List<Verdict> verdicts) {
+        long now = time.nowMillis();
+        return new Reply(200, Reply.JSON, Map.of(), Json.write(out -> {
+            out.writeStartArray();
+            for (Verdict verdict : verdicts) {
+                out.writeStartObject();
+                if (verdict instanceof Verdict.Decided decided) {
+                    count(decided);
+                    VerdictJson.write(out, decided, now);
+                } else if (verdict instanceof Verdict.Undecided undecided) {
+                    out.writeBooleanField("allowed", false);
+                    out.writeStringField("code", undecided.problem().code());
+                    out.writeNumberField("status", undecided.problem().status());
+                    out.writeStringField("detail", undecided.problem().detail());
+                }
+                out.writeEndObject();
+            }
+            out.writeEndArray();
+        }));
+    }
+
+    private void count(Verdict.Decided verdict) {
+        LongConsumer passed = verdict.degraded() ? degraded : verdict.refusing() != null ? wouldRefuse : allowed;
+        (verdict.allowed() ? passed : refused).accept(1);
+    }
+
+    private static String why(RateCall call, Verdict.Reading refusing) {
+        Limit limit = refusing.limit();
+        long units = limit.units(call.cost());
+        String room = units > limit.burst() ? "never has room for " : "has " + refusing.remaining() + " left, not ";
+        return "The limit " + limit.name() + " " + room + units;
+    }
+
+    /** A proxy's template leaves a value empty when it has none to give. */
+    private static @Nullable String unlessEmpty(Fields fields, String name, UnaryOperator<String> parser) {
+        String value = fields.optional(name, text -> text.isEmpty() ? text : parser.apply(text), "");
+        return value.isEmpty() ? null : value;
+    }
+
+    private static String inPath(Request request, int index, String name) {
+        try {
+            return RuleScope.parseName(request.pathValues().get(index));
+        } catch (Problem problem) {
+            throw problem.at(name);
+        }
+    }
+
+    private static LongConsumer counter(Metrics metrics, String outcome) {
+        return metrics.counter("decisions", "operation", Operation.RATE_LIMIT.keyword(), "outcome", outcome);
+    }
+}

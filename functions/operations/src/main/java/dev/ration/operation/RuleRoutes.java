@@ -1,0 +1,51 @@
+package dev.ration.operation;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.ration.api.Reply;
+import dev.ration.api.Request;
+import dev.ration.ratelimit.RateRule;
+import dev.ration.ratelimit.RateRules;
+import dev.ration.ratelimit.RuleScope;
+import dev.ration.table.Listing;
+import dev.ration.wire.Fields;
+import dev.ration.wire.RuleJson;
+import io.smallrye.mutiny.Uni;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Lists, writes and deletes rate rules. */
+public final class RuleRoutes {
+    private final RateRules rules;
+
+    public RuleRoutes(RateRules rules) {
+        this.rules = rules;
+    }
+
+    public Uni<Reply> list(Request request) {
+        Fields query = request.query("api", "user", "plan");
+        Map<String, Object> wanted = new HashMap<>();
+        RuleJson.SCOPE.stream()
+                .filter(query::has)
+                .forEach(name -> wanted.put(name, query.required(name, RuleScope::parseName)));
+        return rules.list().map(all -> listing(all.stream()
+                .filter(rule -> rule.scope().fields().entrySet().containsAll(wanted.entrySet()))
+                .toList()));
+    }
+
+    public Uni<Reply> put(Request request) {
+        JsonNode body = request.json();
+        List<RateRule> given = Fields.oneOrMany(body, RuleJson::read);
+        return rules.put(request.actor(), given)
+                .map(nothing -> body.isArray() ? listing(given) : Reply.json(200, RuleJson.write(given.get(0))));
+    }
+
+    public Uni<Reply> delete(Request request) {
+        return rules.delete(request.actor(), RuleJson.scope(request.query("api", "user", "plan")))
+                .map(deleted -> Reply.json(200, RuleJson.write(deleted)));
+    }
+
+    private static Reply listing(List<RateRule> rules) {
+        return Reply.listing("rules", new Listing<>(rules, null), RuleJson::write);
+    }
+}

@@ -1,0 +1,97 @@
+package dev.ration.ratelimit;
+
+import dev.ration.flow.Steps;
+import dev.ration.flow.Time;
+import dev.ration.policy.Catalog;
+import dev.ration.policy.Dossier;
+import dev.ration.problem.Outage;
+import io.smallrye.mutiny.Uni;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNullElse;
+
+/** Finds the rule for each call. A table that is slow or down holds up no decision: what was last known then goes. */
+final class RuleFinder {
+    private static final Duration PATIENT = Duration.ofSeconds(1);
+    private static final Duration HURRIED = Duration.ofMillis(50);
+    private static final long HURRY_FOR_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    private final RateRules rules;
+    private final Catalog catalog;
+    private final Time time;
+    private volatile long hurryUntilNanos = System.nanoTime();
+
+    /** @param guessed the user's plan could not be read, and was taken to be none */
+    record Found(@Nullable RateRule rule, boolean guessed) {}
+
+    RuleFinder(RateRules rules, Catalog catalog, Time time) {
+        this.rules = rules;
+        this.catalog = catalog;
+        this.time = time;
+    }
+
+    Uni<List<Found>> find(List<RateCall> calls, long maxAgeMillis) {
+        long now = time.nowMillis();
+        RuleSet current = rules.peek(now - maxAgeMillis, now);
+        if (current != null) {
+            return find(current, calls, now, maxAgeMillis);
+        }
+        RuleSet last = rules.lastKnown();
+        Uni<RuleSet> read = rules.get(now - maxAgeMillis);
+        return (last == null ? read : orElse(read, () -> last))
+                .chain(found -> find(found, calls, time.nowMillis(), maxAgeMillis));
+    }
+
+    private Uni<List<Found>> find(RuleSet set, List<RateCall> calls, long nowMillis, long maxAgeMillis) {
+        List<Found> found = new ArrayList<>(calls.size());
+        for (RateCall call : calls) {
+            Found known = peek(set, call, nowMillis, maxAgeMillis);
+            if (known == null) {
+                return Steps.all(calls, each -> read(set, each, nowMillis, maxAgeMillis));
+            }
+            found.add(known);
+        }
+        return Steps.just(found);
+    }
+
+    private @Nullable Found peek(RuleSet set, RateCall call, long nowMillis, long maxAgeMillis) {
+        if (call.anonymous() || !set.dependsOnPlan(call.api(), call.caller())) {
+            return new Found(set.find(call.api(), call.user(), null), false);
+        }
+        Dossier dossier = catalog.peekDossier(RuleScope.subject(call.caller()), nowMillis, maxAgeMillis);
+        return dossier == null ? null : onPlan(set, call, dossier);
+    }
+
+    private Uni<Found> read(RuleSet set, RateCall call, long nowMillis, long maxAgeMillis) {
+        Found known = peek(set, call, nowMillis, maxAgeMillis);
+        if (known != null) {
+            return Steps.just(known);
+        }
+        return orElse(
+                catalog.dossier(RuleScope.subject(call.caller()), maxAgeMillis).map(read -> onPlan(set, call, read)),
+                () -> requireNonNullElse(
+                        peek(set, call, nowMillis, nowMillis),
+                        new Found(set.find(call.api(), call.user(), null), true)));
+    }
+
+    private static Found onPlan(RuleSet set, RateCall call, Dossier dossier) {
+        return new Found(set.find(call.api(), call.user(), dossier.profile().plan()), false);
+    }
+
+    /** The read goes on after the wait is given up, and fills the cache if it can. */
+    private <T> Uni<T> orElse(Uni<T> read, Supplier<T> lastKnown) {
+        return Steps.join(read.subscribeAsCompletionStage())
+                .ifNoItem()
+                .after(System.nanoTime() - hurryUntilNanos < 0 ? HURRIED : PATIENT)
+                .failWith(() -> Outage.lasting("The table is slow"))
+                .onFailure(Outage.class)
+                .recoverWithItem(() -> {
+                    hurryUntilNanos = System.nanoTime() + HURRY_FOR_NANOS;
+                    return lastKnown.get();
+                });
+    }
+}

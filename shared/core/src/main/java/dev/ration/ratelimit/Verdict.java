@@ -1,0 +1,40 @@
+package dev.ration.ratelimit;
+
+import dev.ration.problem.Problem;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** How a call fared. */
+public sealed interface Verdict {
+    /** The call could not be judged. */
+    record Undecided(Problem problem) implements Verdict {}
+
+    /**
+     * @param readings one for each finite limit of the rule, after the call
+     * @param refusing the limit without room that takes longest to have it, or null if all had room
+     * @param degraded a store was down, so this process counted alone or guessed the user's plan
+     */
+    record Decided(RateRule rule, List<Reading> readings, @Nullable Reading refusing, boolean degraded)
+            implements Verdict {
+        public boolean allowed() {
+            return refusing == null || rule.shadow();
+        }
+
+        /** The limit that refused, or else the one with least left. Null if the rule limits nothing. */
+        public @Nullable Reading tightest() {
+            Reading tightest = refusing;
+            for (int i = 0; refusing == null && i < readings.size(); i++) {
+                Reading reading = readings.get(i);
+                tightest = tightest == null || reading.remaining() < tightest.remaining() ? reading : tightest;
+            }
+            return tightest;
+        }
+
+        Decided asDegraded() {
+            return new Decided(rule, readings, refusing, true);
+        }
+    }
+
+    /** @param moreAtMillis when the call would fit, if it does not; else when more is left, at most a period ahead */
+    record Reading(Limit limit, long remaining, long moreAtMillis) {}
+}
