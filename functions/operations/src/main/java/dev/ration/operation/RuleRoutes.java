@@ -37,7 +37,7 @@ public final class RuleRoutes {
         JsonNode body = request.json();
         List<RateRule> given = Fields.oneOrMany(body, RuleJson::read);
         return rules.put(request.actor(), given)
-                .map(nothing -> body.isArray() ? listing(given) : Reply.json(200, RuleJson.write(given.get(0))));
+                .map(nothing -> Reply.oneOrMany(body, given, RuleJson::write));
     }
 
     public Uni<Reply> delete(Request request) {

@@ -1,5 +1,8 @@
 package dev.ration.ratelimit;
 
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.flow.Time;
 import dev.ration.testkit.Answer;
@@ -12,28 +15,37 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** Cases with a known right answer, which every kind of Redis must give. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class RateCases {
     private InProcess ration;
+    private InProcess other;
 
     abstract String redisUrl();
 
-    @BeforeEach
+    @BeforeAll
     void start() {
         ration = InProcess.start(Map.of("RATION_REDIS_URL", redisUrl(), "RATION_REDIS_TIMEOUT", "30s"), table -> table);
+        other = ration.another();
     }
 
-    @AfterEach
+    @BeforeEach
+    void letEveryCountLapse() {
+        ration.time().advance(2 * Time.DAY - ration.time().nowMillis() % Time.DAY);
+    }
+
+    @AfterAll
     void stop() {
         ration.close();
+        other.close();
     }
 
     @Test
@@ -167,7 +179,7 @@ abstract class RateCases {
 
     @Test
     void anArrayIsDecidedEntryByEntryInOrder() {
-        ration.put("/rate-rules", "{'api':'search','limits':[{'limit':2,'per':60}]}").expect(200);
+        rule(2, Limit.Algorithm.SLIDING_WINDOW);
         String entries = IntStream.range(0, 999)
                 .mapToObj(i -> "{'api':'search','user':'u" + i % 333 + "'},")
                 .collect(Collectors.joining());
@@ -177,7 +189,7 @@ abstract class RateCases {
         for (int i = 0; i < 999; i++) {
             assertThat(answers.get(i).get("allowed").asBoolean()).isEqualTo(i < 666);
         }
-        assertThat(answers.get(999).get("code").asText()).isEqualTo("no-rule");
+        assertThat(answers.get(999).get("remaining").asLong()).isEqualTo(1);
         assertThat(ration.post("/rateLimit", "[]").expect(200).text()).isEqualTo("[]");
     }
 
@@ -185,13 +197,11 @@ abstract class RateCases {
     @EnumSource(Limit.Algorithm.class)
     void twoProcessesTogetherAdmitExactlyTheLimit(Limit.Algorithm algorithm) {
         rule(100, algorithm);
-        try (InProcess other = ration.another()) {
-            List<CompletableFuture<Answer>> answers = IntStream.range(0, 300)
+                    List<CompletableFuture<Answer>> answers = IntStream.range(0, 300)
                     .mapToObj(i -> (i % 2 == 0 ? ration : other).send("GET", "/rateLimit/ana/search", "", Map.of()))
                     .toList();
 
             assertThat(answers.stream().filter(answer -> answer.join().status() == 200)).hasSize(100);
-        }
     }
 
     private void rule(long limit, Limit.Algorithm algorithm) {

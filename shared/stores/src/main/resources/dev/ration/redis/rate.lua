@@ -103,7 +103,7 @@ while offset <= #calls do
   number, left, cost, offset = unpackAt('>ddd', calls, offset)
   local rule = rules[number]
 
-  local costRoom, requestRoom = 2 ^ 53, 2 ^ 53
+  local costRoom, requestRoom = math.huge, math.huge
   for i = 1, #rule do
     local limit = rule[i]
     if limit.algorithm == SLIDING_LOG then
