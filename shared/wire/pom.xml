@@ -27,17 +27,5 @@
       <artifactId>snakeyaml</artifactId>
       <optional>true</optional>
     </dependency>
-    <dependency>
-      <groupId>dev.ration</groupId>
-      <artifactId>ration-core</artifactId>
-      <type>test-jar</type>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.code-intelligence</groupId>
-      <artifactId>jazzer</artifactId>
-      <version>0.30.0</version>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 </project>
