@@ -29,7 +29,7 @@ public record Account(AccountKey key, Item main, List<Item> lanes) {
     static final String GRACE_ENDS_AT = "graceEndsAt";
 
     /** Running totals: of what was charged silently, and of corrections. */
-    static final String SILENT = "silent";
+    public static final String SILENT = "silent";
 
     static final String CORRECTIONS = "corrections";
 

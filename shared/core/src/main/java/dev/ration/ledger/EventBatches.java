@@ -31,6 +31,11 @@ import static java.util.Objects.requireNonNull;
 final class EventBatches {
     private static final String OPERATION = "events";
     private static final String BATCH = "batch";
+    private static final String CLAIMED_AT = "claimedAt";
+
+    /** A claim is trusted only while its batch's reservation is certain to be there. */
+    private static final long REMEMBERED_MILLIS = Reservations.KEPT_MILLIS - Time.HOUR;
+
     private static final int ROUNDS = 12;
     private static final int PATIENT_ROUNDS = 6;
 
@@ -75,7 +80,7 @@ final class EventBatches {
             List<String> others = claims.stream().map(claim -> claim.text(BATCH)).filter(other -> !other.equals(batch)).distinct().toList();
             return charge(chain, id, mine)
                     .invoke(outcome -> outcome.ifPresent(found -> mine.forEach(event -> outcomes.put(event, found))))
-                    .chain(() -> Steps.all(others, other -> fate(other, round > PATIENT_ROUNDS)))
+                    .chain(() -> Steps.all(others, other -> fate(other, round > PATIENT_ROUNDS || isStale(other, claims))))
                     .chain(fates -> {
                         Map<Event, String> closed = new HashMap<>();
                         for (int i = 0; i < events.size(); i++) {
@@ -97,13 +102,13 @@ final class EventBatches {
     /** The claim as it stands after trying to make it this batch's. */
     private Uni<Item> claim(Event event, String batch, @Nullable String abandonedBy) {
         Key key = Key.alone("event#" + Ids.hash(event.subject().name(), event.id()));
-        // It lapses before its batch's reservation does, or a counted event could look unclaimed in a closed batch.
+        
         Update claim = new Update(key)
                 .set(BATCH, batch)
                 .set("content", content(event))
-                .set("until", time.nowMillis() + Reservations.KEPT_MILLIS - Time.HOUR)
+                .set(CLAIMED_AT, time.nowMillis())
                 .lapseAfter(time.nowMillis() + Reservations.KEPT_MILLIS)
-                .when(abandonedBy == null ? Condition.atMost("until", time.nowMillis()) : Condition.is(BATCH, abandonedBy))
+                .when(abandonedBy == null ? Condition.atMost(CLAIMED_AT, time.nowMillis() - REMEMBERED_MILLIS) : Condition.is(BATCH, abandonedBy))
                 .repeatable();
         return table.update(claim).chain(written -> written.isPresent() ? Steps.just(written.get()) : table.get(key));
     }
@@ -121,6 +126,10 @@ final class EventBatches {
             }
             return Steps.just(outcome instanceof Poster.Refused ? Optional.of(Event.Outcome.TOO_LARGE) : Optional.<Event.Outcome>empty());
         });
+    }
+
+    private boolean isStale(String batch, List<Item> claims) {
+        return claims.stream().anyMatch(claim -> claim.text(BATCH).equals(batch) && time.nowMillis() - claim.number(CLAIMED_AT) > Hold.ATTEMPT_MILLIS);
     }
 
     private Uni<Fate> fate(String batch, boolean close) {

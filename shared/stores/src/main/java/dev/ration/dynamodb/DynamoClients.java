@@ -1,5 +1,7 @@
 package dev.ration.dynamodb;
 
+import org.jspecify.annotations.Nullable;
+
 import java.net.URI;
 import java.time.Duration;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
@@ -15,6 +17,8 @@ import software.amazon.awssdk.services.dynamodb.DynamoDbAsyncClientBuilder;
 /** Makes DynamoDB clients that send each call once: a hold sent twice with one token can be charged twice. */
 public final class DynamoClients {
     private static final int CONNECTIONS = 128;
+
+    private static @Nullable SdkEventLoopGroup threads;
 
     private DynamoClients() {}
 
@@ -32,12 +36,18 @@ public final class DynamoClients {
                 .build();
     }
 
+    /** Daemon threads that all clients share. A client that owned its threads would take two seconds to close. */
+    private static synchronized SdkEventLoopGroup threads() {
+        if (threads == null) {
+            threads = SdkEventLoopGroup.builder().numberOfThreads(Math.max(1, Runtime.getRuntime().availableProcessors() / 2)).build();
+        }
+        return threads;
+    }
+
     private static DynamoDbAsyncClientBuilder builder() {
         return DynamoDbAsyncClient.builder()
                 .httpClientBuilder(NettyNioAsyncHttpClient.builder()
-                        .eventLoopGroupBuilder(SdkEventLoopGroup.builder()
-                                .numberOfThreads(
-                                        Math.max(1, Runtime.getRuntime().availableProcessors() / 2)))
+                        .eventLoopGroup(threads())
                         .maxConcurrency(CONNECTIONS)
                         // A connection that the other side has dropped fails the next write, which cannot be resent.
                         .connectionMaxIdleTime(Duration.ofSeconds(4)))

@@ -1,0 +1,54 @@
+package dev.ration.operation;
+
+import dev.ration.table.Item;
+import dev.ration.table.Key;
+import dev.ration.table.RelayTable;
+import dev.ration.table.Schema;
+import dev.ration.table.Table;
+import dev.ration.table.Update;
+import io.smallrye.mutiny.Uni;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** Notes every call to the table, and the item that each write left. */
+final class RecordingTable extends RelayTable {
+    final List<String> calls = Collections.synchronizedList(new ArrayList<>());
+    final List<Write> writes = Collections.synchronizedList(new ArrayList<>());
+
+    /** {@code bytes} is the item's size as DynamoDB counts it, rounded up; 0 if the condition failed. */
+    record Write(Key key, int bytes, String indexKey) {}
+
+    RecordingTable(Table table) {
+        super(table);
+    }
+
+    void clear() {
+        calls.clear();
+        writes.clear();
+    }
+
+    @Override
+    public Uni<Optional<Item>> update(Update update) {
+        return super.update(update).invoke(written -> writes.add(new Write(
+                update.key(),
+                written.map(RecordingTable::bytes).orElse(0),
+                written.filter(item -> item.has(Schema.DUE_AT)).map(item -> item.key() + item.text(Schema.DUE_QUEUE) + item.number(Schema.DUE_AT)).orElse(""))));
+    }
+
+    @Override
+    protected <T> Uni<T> relay(String name, Uni<T> call) {
+        return call.onSubscription().invoke(() -> calls.add(name));
+    }
+
+    private static int bytes(Item item) {
+        int bytes = ("pksk" + item.key().partition() + item.key().sort()).getBytes(UTF_8).length;
+        for (var attribute : item.values().entrySet()) {
+            int length = attribute.getValue().toString().getBytes(UTF_8).length;
+            bytes += attribute.getKey().length() + (attribute.getValue() instanceof Long ? length / 2 + 2 : length);
+        }
+        return bytes;
+    }
+}

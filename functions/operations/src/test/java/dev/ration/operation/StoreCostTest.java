@@ -1,0 +1,48 @@
+package dev.ration.operation;
+
+import dev.ration.wiring.InProcess;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class StoreCostTest extends QuotaFixture {
+    private RecordingTable table;
+
+    @BeforeEach
+    void recordTheTableWithLimitsCached() {
+        ration.close();
+        ration = InProcess.start(Map.of(), real -> table = new RecordingTable(real));
+        limit("user", "15 GB");
+        ask("check", "user:ana", 1).expect(200);
+        table.clear();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "{'amount':1500000000}"})
+    void reserveAndCommitAreFourSmallWritesAndOneIndexWrite(String commit) {
+        String id = ask("reserve", "user:ana", 2_000_000_000).expect(201).json().get("id").asText();
+        act(id, "commit", commit).expect(200);
+        assertThat(table.calls).containsExactly("update", "update", "update", "update");
+        assertThat(table.writes).allMatch(write -> write.bytes() > 0 && write.bytes() < 1000);
+        // A keys-only index is written only when an item's index key appears, changes or goes.
+        assertThat(table.writes.stream().map(RecordingTable.Write::indexKey).filter(key -> !key.isEmpty())).hasSize(2).containsOnly(table.writes.get(0).indexKey());
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, 16_000_000_000L})
+    void aCheckIsOneRead(long amount) {
+        ask("check", "user:ana", amount).expect(200);
+        assertThat(table.calls).containsExactly("get");
+    }
+
+    @Test
+    void aCallerHammeringAFullQuotaCostsReadsAndNoWrites() {
+        ask("reserve", "user:ana", 16_000_000_000L).expect(429);
+        table.clear();
+        ask("reserve", "user:ana", 16_000_000_000L).expect(429);
+        assertThat(table.calls).containsExactly("get");
+    }
+}

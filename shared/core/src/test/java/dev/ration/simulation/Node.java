@@ -1,0 +1,103 @@
+package dev.ration.simulation;
+
+import dev.ration.cache.Stamps;
+import dev.ration.flow.Time;
+import dev.ration.ledger.LaneShape;
+import dev.ration.ledger.Ledger;
+import dev.ration.notify.Notifications;
+import dev.ration.policy.Catalog;
+import dev.ration.problem.Outage;
+import dev.ration.table.RelayTable;
+import dev.ration.table.RetryingTable;
+import dev.ration.table.Table;
+import io.smallrye.mutiny.Uni;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/** One Ration process, running the production code over an unreliable network, with a clock of its own. */
+final class Node {
+    /** So small that a handful of holds spreads an account, fills its lanes and makes them grow. */
+    static final LaneShape TINY_LANES = new LaneShape(2, 6, 2, 4, 3 * Time.SECOND);
+
+    final Catalog catalog;
+    final Ledger ledger;
+    final Time time;
+    final Table table;
+
+    private final World world;
+    private final List<Runnable> onCrash = new ArrayList<>();
+    private boolean crashed;
+
+    Node(World world, Table store, Weather weather, LaneShape shape, UnaryOperator<Table> slip) {
+        this.world = world;
+        long skew = world.random.nextLong(-weather.skewMillis(), weather.skewMillis() + 1);
+        time = new Time() {
+            @Override
+            public long nowMillis() {
+                return world.nowMillis() + skew;
+            }
+
+            @Override
+            public Uni<Void> pause(long millis) {
+                return Uni.createFrom().emitter(done -> later(millis, () -> done.complete(null)));
+            }
+        };
+        table = new RetryingTable(slip.apply(new Network(store, weather)), time);
+        catalog = new Catalog(table, new Stamps(table, time), time);
+        ledger = new Ledger(table, catalog, new Notifications(table, time), shape, Time.DAY, time, world.random.split());
+    }
+
+    boolean isCrashed() {
+        return crashed;
+    }
+
+    void onCrash(Runnable action) {
+        onCrash.add(action);
+    }
+
+    /** Nothing more happens in a process once it has crashed, though writes that it sent may still land. */
+    private void later(long millis, Runnable action) {
+        world.after(millis, () -> {
+            if (!crashed) {
+                action.run();
+            }
+        });
+    }
+
+    private final class Network extends RelayTable {
+        private final Weather weather;
+
+        Network(Table store, Weather weather) {
+            super(store);
+            this.weather = weather;
+        }
+
+        @Override
+        protected <T> Uni<T> relay(String name, Uni<T> call) {
+            return Uni.createFrom().emitter(reply -> {
+                Runnable timeout = () -> reply.fail(world.chance(0.7) ? Outage.passing("dropped", null) : Outage.lasting("timed out"));
+                if (crashed) {
+                    return;
+                }
+                if (world.chance(weather.throttle())) {
+                    later(delay(), () -> reply.fail(Outage.passing("throttled", null)));
+                } else if (world.chance(weather.lateWrite())) {
+                    later(delay(), timeout);
+                    world.after(world.random.nextLong(world.pick(List.of(50L, 1000L, 12_000L))), () -> call.subscribe().with(unheard -> {}));
+                } else {
+                    boolean lost = world.chance(weather.lostReply());
+                    world.after(delay(), () -> call.subscribe().with(result -> later(delay(), lost ? timeout : () -> reply.complete(result))));
+                }
+                if (world.chance(weather.crash())) {
+                    crashed = true;
+                    onCrash.forEach(Runnable::run);
+                }
+            });
+        }
+
+        private long delay() {
+            return world.chance(weather.stall()) ? world.random.nextLong(9000) : world.random.nextLong(1, 12);
+        }
+    }
+}

@@ -1,0 +1,130 @@
+package dev.ration.table;
+
+import io.smallrye.mutiny.Uni;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The table in memory, for the simulation. It passes the same contract as the real one. */
+public final class MemoryTable implements Table {
+    private static final Comparator<Key> ORDER = Comparator.comparing(Key::partition).thenComparing(Key::sort);
+
+    private final NavigableMap<Key, Item> items = new TreeMap<>(ORDER);
+
+    public Collection<Item> items() {
+        return items.values();
+    }
+
+    public Item item(Key key) {
+        return items.getOrDefault(key, Item.missing(key));
+    }
+
+    public Optional<Item> apply(Update update) {
+        Item before = item(update.key());
+        if (!holds(update.condition(), before)) {
+            return Optional.empty();
+        }
+        Map<String, Object> values = new HashMap<>(before.values());
+        update.changes().forEach((name, change) -> {
+            if (change instanceof Update.Assign assign) {
+                values.put(name, assign.value());
+            } else if (change instanceof Update.AssignIfAbsent assign) {
+                values.putIfAbsent(name, assign.value());
+            } else if (change instanceof Update.Copy copy) {
+                values.put(name, before.number(copy.source()));
+            } else if (change instanceof Update.Add add) {
+                values.put(name, before.number(name) + add.amount());
+            } else {
+                values.remove(name);
+            }
+        });
+        Item after = new Item(update.key(), values);
+        items.put(update.key(), after);
+        return Optional.of(after);
+    }
+
+    @Override
+    public Uni<Item> get(Key key) {
+        return Uni.createFrom().item(() -> item(key));
+    }
+
+    @Override
+    public Uni<List<Item>> getAll(List<Key> keys) {
+        return Uni.createFrom().item(() -> keys.stream().map(this::item).toList());
+    }
+
+    @Override
+    public Uni<Optional<Item>> update(Update update) {
+        return Uni.createFrom().item(() -> apply(update));
+    }
+
+    @Override
+    public Uni<Boolean> delete(Key key, Condition condition) {
+        return Uni.createFrom().item(() -> {
+            boolean allowed = holds(condition, item(key));
+            if (allowed) {
+                items.remove(key);
+            }
+            return allowed;
+        });
+    }
+
+    @Override
+    public Uni<Page> query(Range range, @Nullable Item after, int limit) {
+        return Uni.createFrom().item(() -> {
+            NavigableMap<Key, Item> all = items.subMap(new Key(range.partition(), range.from()), true, new Key(range.partition(), range.to()), true);
+            NavigableMap<Key, Item> ordered = range.descending() ? all.descendingMap() : all;
+            return page((after == null ? ordered : ordered.tailMap(after.key(), false)).values().stream(), limit);
+        });
+    }
+
+    @Override
+    public Uni<Page> due(String queue, long untilMillis, @Nullable Item after, int limit) {
+        Comparator<Item> order = Comparator.comparingLong((Item item) -> item.number(Schema.DUE_AT)).thenComparing(Item::key, ORDER);
+        return Uni.createFrom().item(() -> page(
+                items.values().stream()
+                        .filter(item -> queue.equals(item.values().get(Schema.DUE_QUEUE)) && item.number(Schema.DUE_AT) <= untilMillis)
+                        .filter(item -> after == null || order.compare(item, after) > 0)
+                        .sorted(order),
+                limit));
+    }
+
+    @Override
+    public Uni<Page> scan(String partitionPrefix, @Nullable Item after, int limit) {
+        return Uni.createFrom().item(() -> {
+            Page read = page((after == null ? items : items.tailMap(after.key(), false)).values().stream(), limit);
+            return new Page(read.items().stream().filter(item -> item.key().partition().startsWith(partitionPrefix)).toList(), read.last());
+        });
+    }
+
+    private static Page page(Stream<Item> items, int limit) {
+        List<Item> found = items.limit(limit).toList();
+        return new Page(found, found.size() == limit ? found.get(limit - 1) : null);
+    }
+
+    private static boolean holds(Condition condition, Item item) {
+        if (condition instanceof Condition.Present test) {
+            return item.has(test.name()) == test.present();
+        } else if (condition instanceof Condition.Equal test) {
+            return test.value().equals(item.values().get(test.name()));
+        } else if (condition instanceof Condition.AtMost test) {
+            return item.has(test.name()) && item.number(test.name()) <= test.value();
+        } else if (condition instanceof Condition.AtLeast test) {
+            return item.has(test.name()) && item.number(test.name()) >= test.value();
+        } else if (condition instanceof Condition.StartsWith test) {
+            return item.has(test.name()) && item.text(test.name()).startsWith(test.prefix());
+        } else if (condition instanceof Condition.Not not) {
+            return !holds(not.negated(), item);
+        } else if (condition instanceof Condition.All all) {
+            return all.parts().stream().allMatch(part -> holds(part, item));
+        }
+        return ((Condition.Any) condition).parts().stream().anyMatch(part -> holds(part, item));
+    }
+}
