@@ -23,8 +23,13 @@ as_admin() {
 
 # A table that this run has only joined may be in use, and then nothing is put into it.
 load_example() {
-  local policies
-  policies=$(as_admin /quota/policies)
-  case $policies in *'"resource"'*) return 0 ;; esac
-  as_admin /quota/policies --request PUT --data-binary "@$ROOT/scripts/example/policies.json" >/dev/null
+  local present
+  present=$(as_admin /quota/policies && as_admin /rate-rules)
+  case $present in *'"resource"'* | *'"limits"'*) return 0 ;; esac
+  put_example /quota/policies policies.json
+  put_example /rate-rules rate-rules.json
+}
+
+put_example() {
+  as_admin "$1" --request PUT --data-binary "@$ROOT/scripts/example/$2" >/dev/null
 }

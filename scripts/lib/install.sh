@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Installs missing programs with apt, Homebrew or conda. Needs messages.sh and programs.sh.
+. "$ROOT/scripts/lib/lock.sh"
 
 # need PROGRAM...: installs each one that cannot be found.
 need() {
@@ -27,7 +28,7 @@ packages_of() {
 install_program() {
   local program=$1 apt brew conda
   if [ "$program" = dynalite ]; then
-    install_dynalite
+    in_turn dynalite install_dynalite
     return
   fi
   read -r apt brew conda <<<"$(packages_of "$program")"
@@ -85,22 +86,12 @@ put_node_on_path() {
   [ "$node" = "$(command -v node)" ] || PATH=$(dirname "$node"):$PATH
 }
 
-# The packages are put together in a folder of their own, so that a run beside this one never sees half of them.
 install_dynalite() {
-  local staging
+  ! dynalite_is_current || return 0
   put_node_on_path
   need npm
   say "Installing dynalite, a local DynamoDB, with npm into $DYNALITE."
-  staging=$(mktemp -d "${TMPDIR:-/tmp}/ration-dynalite.XXXXXX")
-  cp "$DYNALITE/package.json" "$DYNALITE/package-lock.json" "$staging"
-  if ! (cd "$staging" && "$(find_program npm)" ci --ignore-scripts --no-audit --no-fund --no-update-notifier --loglevel=error >/dev/null); then
-    rm -rf "$staging"
+  (cd "$DYNALITE" && "$(find_program npm)" ci --ignore-scripts --no-audit --no-fund --no-update-notifier --loglevel=error >/dev/null) ||
     fail "npm could not install dynalite."
-  fi
-  if ! dynalite_is_current; then
-    rm -rf "$DYNALITE/node_modules"
-    mv "$staging/node_modules" "$DYNALITE/"
-    cp "$DYNALITE/package-lock.json" "$DYNALITE/node_modules/.installed"
-  fi
-  rm -rf "$staging"
+  cp "$DYNALITE/package-lock.json" "$DYNALITE/node_modules/.installed"
 }

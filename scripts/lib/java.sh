@@ -20,22 +20,17 @@ is_stale() {
   [ -n "$(find "$ROOT/pom.xml" "$ROOT"/{shared,functions}/*/{pom.xml,src/main} -newer "$1" 2>/dev/null)" ]
 }
 
-# build_if_stale MODULE FILE: FILE is the last that the module's build writes. Runs that start together build in turn.
+# build_if_stale MODULE FILE: FILE is the last that the module's build writes.
 build_if_stale() {
-  local lock=$ROOT/target/build.lock status=0
+  ! is_stale "$2" || in_turn build build_module "$1" "$2"
+}
+
+build_module() {
   is_stale "$2" || return 0
   need_maven
-  mkdir -p "$ROOT/target" || fail "$1 must be built, and $ROOT is not writable."
-  until try_lock "$lock"; do
-    [ -L "$lock" ] || [ -w "$ROOT/target" ] || fail "$1 must be built, and $ROOT/target is not writable."
-    sleep 1
-  done
-  if is_stale "$2"; then
-    say "Building $1. The first build also downloads its libraries."
-    (cd "$ROOT" && mvn --batch-mode --quiet -Dquick -Dmaven.test.skip --projects "$1" --also-make package >&2) || status=$?
-    # Maven leaves a file alone when the change did not concern it.
-    [ "$status" != 0 ] || touch -c "$2"
-  fi
-  rm -f "$lock"
-  [ "$status" = 0 ] || fail "The build failed."
+  say "Building $1. The first build also downloads its libraries."
+  (cd "$ROOT" && mvn --batch-mode --quiet -Dquick -Dmaven.test.skip --projects "$1" --also-make package >&2) ||
+    fail "The build failed."
+  # Maven leaves a file alone when the change did not concern it.
+  touch -c "$2"
 }

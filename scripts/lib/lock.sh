@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Locks that need no flock, which macOS lacks. A lock is a symbolic link whose target names its holder.
+# Needs ROOT and messages.sh.
 
 # The command line tells the holder from a process that was given its id after a crash or a reboot.
 identity_of() {
@@ -19,4 +20,16 @@ try_lock() {
   me=$(identity_of $$)
   ln -s "$me" "$1" 2>/dev/null && return
   ! lock_holder "$1" >/dev/null && rm -f "$1" && ln -s "$me" "$1"
+}
+
+# in_turn NAME COMMAND...: runs a command that changes the checkout, once no other run is in the middle of it.
+in_turn() {
+  local lock=$ROOT/target/$1.lock
+  shift
+  { mkdir -p "$ROOT/target" && [ -w "$ROOT/target" ]; } || fail "Ration must be built, and this user cannot write to $ROOT/target."
+  until try_lock "$lock"; do
+    sleep 0.5
+  done
+  "$@"
+  rm -f "$lock"
 }

@@ -33,6 +33,7 @@ class RunTest {
                     {"subject": "user:ana", "resource": "storage", "amount": 7}""").expect(200);
             first.as("admin").put("/quota/policies", """
                     {"subjectType": "user", "resource": "storage", "limit": 10}""").expect(200);
+            first.as("service").get("/rateLimit/ana/search").expect(200);
             redis(first, "SET", "kept", "yes");
 
             assertThatThrownBy(() -> Run.start(data, Map.of())).hasMessageContaining("already running");

@@ -88,6 +88,7 @@ public final class RationServer extends LocalServer {
         if (Files.exists(options)) {
             command.add("@" + options);
         }
+        command.add("-Djava.io.tmpdir=" + folder());
         command.addAll(jvmFlags);
         command.add("-jar");
         command.add(Project.file("functions/server/target/quarkus-app/quarkus-run.jar")
