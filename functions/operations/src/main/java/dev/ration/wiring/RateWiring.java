@@ -1,5 +1,7 @@
 package dev.ration.wiring;
 
+import dev.ration.operation.ForwardAuth;
+
 import dev.ration.operation.Addresses;
 import dev.ration.operation.RateLimit;
 import dev.ration.operation.RuleRoutes;
@@ -41,6 +43,7 @@ public final class RateWiring {
         base.api().add(Route.RATE_LIMIT_BY_PATH, rateLimit::byPath);
         base.api().add(Route.RATE_LIMIT, rateLimit::byQuery);
         base.api().add(Route.RATE_LIMIT_ARRAY, rateLimit::array);
+        base.api().add(Route.FORWARD_AUTH, new ForwardAuth(rateLimit, settings));
     }
 
     public Redis redis() {

@@ -3,7 +3,6 @@ package dev.ration.wire;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ration.problem.Problem;
@@ -16,7 +15,7 @@ public final class Urls {
     private Urls() {}
 
     /** A query as an object of texts, so that it is read by the same rules as a body. A bare name is true. */
-    public static JsonNode query(String rawQuery) {
+    public static ObjectNode query(String rawQuery) {
         ObjectNode values = JsonNodeFactory.instance.objectNode();
         for (String pair : rawQuery.split("&")) {
             int equals = pair.indexOf('=');
