@@ -1,0 +1,964 @@
+openapi: 3.1.0
+info:
+  title: Ration
+  version: 0.1.0
+  license: {name: Apache-2.0, identifier: Apache-2.0}
+  description: |
+    Usage quotas and rate limits. The examples form one story: on an empty server they succeed in the order given, with
+    the deletions last.
+
+    `x-roles` lists the roles that an operation admits. An unknown field is refused and named. A body holds at most
+    1 MB, and an array 1,000 entries. Keywords are read in any letter case. On AWS, calls are signed with SigV4 in
+    place of a key.
+servers: [{url: /}]
+security: [{key: []}]
+tags: [{name: Policies and subjects}, {name: Quota}, {name: Rate limits}, {name: Records and jobs}]
+
+paths:
+  /quota/policies:
+    put:
+      operationId: putPolicies
+      tags: [Policies and subjects]
+      x-roles: [admin]
+      summary: Create or replace policies
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              anyOf: [{$ref: '#/components/schemas/Policy'}, {type: array, items: {$ref: '#/components/schemas/Policy'}}]
+            examples:
+              one:
+                value: {resource: storage, subjectType: user, limit: 15 GB, mode: soft, ceiling: 110%, grace: 7d}
+              several:
+                value: [{resource: uploads, subjectType: user, limit: 100, window: hour, counting: exact},
+                        {resource: api-calls, subjectType: project, limit: 100000, window: day, timeZone: Europe/Berlin}]
+      responses:
+        '200':
+          description: What was written, with every field spelt out
+          content:
+            application/json:
+              schema: {anyOf: [{$ref: '#/components/schemas/Policy'}, {type: array, items: {$ref: '#/components/schemas/Policy'}}]}
+        default: {$ref: '#/components/responses/Problem'}
+    get:
+      operationId: listPolicies
+      tags: [Policies and subjects]
+      x-roles: [viewer, support, service, admin]
+      summary: List policies
+      parameters:
+        - {name: resource, in: query, schema: {type: string}}
+        - $ref: '#/components/parameters/next'
+      responses:
+        '200':
+          description: The policies
+          content:
+            application/json:
+              schema: {properties: {policies: {type: array, items: {$ref: '#/components/schemas/Policy'}}, next: {$ref: '#/components/schemas/Next'}}}
+        default: {$ref: '#/components/responses/Problem'}
+    delete:
+      operationId: deletePolicy
+      tags: [Policies and subjects]
+      x-roles: [admin]
+      summary: Delete a policy
+      parameters:
+        - {name: resource, in: query, required: true, schema: {type: string}, example: uploads}
+        - {name: subjectType, in: query, schema: {type: string}, example: user}
+        - {name: plan, in: query, schema: {type: string}}
+        - {name: subject, in: query, schema: {$ref: '#/components/schemas/Subject'}}
+      responses:
+        '200':
+          description: The policy that was deleted
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Policy'}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /quota/subjects:
+    put:
+      operationId: putSubjects
+      tags: [Policies and subjects]
+      x-roles: [service, admin]
+      summary: Write subjects
+      description: A field that is left out keeps its value, and null clears it. A new parent takes over the usage of levels.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              anyOf: [{$ref: '#/components/schemas/Profile'}, {type: array, items: {$ref: '#/components/schemas/Profile'}}]
+            example: {subject: 'user:ana', parent: 'org:acme', plan: team, email: ana@example.com, anchor: '2027-01-31'}
+      responses:
+        '200':
+          description: The subjects as they now are
+          content:
+            application/json:
+              schema: {anyOf: [{$ref: '#/components/schemas/Profile'}, {type: array, items: {$ref: '#/components/schemas/Profile'}}]}
+        default: {$ref: '#/components/responses/Problem'}
+    get:
+      operationId: getSubject
+      tags: [Policies and subjects]
+      x-roles: [viewer, support, service, admin]
+      summary: Read a subject, or list all
+      parameters:
+        - {name: subject, in: query, schema: {$ref: '#/components/schemas/Subject'}, example: 'user:ana'}
+        - $ref: '#/components/parameters/next'
+      responses:
+        '200':
+          description: Its profile, or a page of them. One that was never written is 404 `no-subject`
+          content:
+            application/json:
+              schema: {anyOf: [{$ref: '#/components/schemas/Profile'}, {properties: {subjects: {type: array, items: {$ref: '#/components/schemas/Profile'}}, next: {$ref: '#/components/schemas/Next'}}}]}
+        default: {$ref: '#/components/responses/Problem'}
+    delete:
+      operationId: deleteSubject
+      tags: [Policies and subjects]
+      x-roles: [service, admin]
+      summary: Erase a subject, with its usage, history, grants and name
+      parameters: [$ref: '#/components/parameters/subject']
+      responses:
+        '200':
+          description: It is gone
+          content:
+            application/json:
+              schema: {properties: {subject: {$ref: '#/components/schemas/Subject'}, deleted: {type: boolean}}}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /quota/grants:
+    post:
+      operationId: grant
+      tags: [Policies and subjects]
+      x-roles: [support, admin]
+      summary: Raise a subject's limit for a while
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Grant'}
+            example: {id: ticket-4711, subject: 'user:ana', resource: storage, amount: 5 GB, validFor: 30d, reason: Moving house}
+      responses:
+        '201':
+          description: The grant
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Grant'}
+        '200':
+          description: A repeat of its id
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Grant'}
+        default: {$ref: '#/components/responses/Problem'}
+    get:
+      operationId: listGrants
+      tags: [Policies and subjects]
+      x-roles: [viewer, support, service, admin]
+      summary: List a subject's grants
+      parameters: [$ref: '#/components/parameters/subject']
+      responses:
+        '200':
+          description: The grants
+          content:
+            application/json:
+              schema: {properties: {grants: {type: array, items: {$ref: '#/components/schemas/Grant'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /quota/grants/{id}:
+    delete:
+      operationId: revokeGrant
+      tags: [Policies and subjects]
+      x-roles: [support, admin]
+      summary: End a grant now
+      parameters: [{name: id, in: path, required: true, schema: {$ref: '#/components/schemas/Id'}, example: ticket-4711}]
+      responses:
+        '200':
+          description: The grant that was ended
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Grant'}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /quota/corrections:
+    post:
+      operationId: correct
+      tags: [Policies and subjects]
+      x-roles: [admin]
+      summary: Set usage, on the record
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              anyOf: [{$ref: '#/components/schemas/Correction'}, {type: array, items: {$ref: '#/components/schemas/Correction'}}]
+            example: {subject: 'user:ana', resource: storage, used: 12100000000, reason: Imported, silent: true}
+      responses:
+        '200':
+          description: The standing after each
+          content:
+            application/json:
+              schema: {anyOf: [{$ref: '#/components/schemas/Standings'}, {type: array, items: {$ref: '#/components/schemas/Standings'}}]}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /quota/check:
+    post:
+      operationId: check
+      tags: [Quota]
+      x-roles: [viewer, support, service, admin]
+      summary: Ask whether an amount would fit, and count nothing
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              anyOf: [{$ref: '#/components/schemas/Demand'}, {type: array, items: {$ref: '#/components/schemas/Demand'}}]
+            examples:
+              one:
+                value: {subject: 'user:ana', resource: storage, amount: 500000000}
+              several:
+                value: [{subject: 'user:ana', resource: uploads}, {subject: 'project:p1', resource: api-calls}]
+      responses:
+        '200': {$ref: '#/components/responses/Decision'}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /quota/reserve:
+    post:
+      operationId: reserve
+      tags: [Quota]
+      x-roles: [service, admin]
+      summary: Hold an amount until it is committed, released or expires
+      description: A repeat of an id is 200 with the present status, or 409 once it is released or expired.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              allOf: [{$ref: '#/components/schemas/Demand'}]
+              properties: {id: {$ref: '#/components/schemas/Id'}, ttl: {$ref: '#/components/schemas/Duration', default: 15m}}
+            examples:
+              one:
+                value: {id: upload-7, subject: 'user:ana', resource: storage, amount: 500000000, ttl: 15m}
+              items:
+                value: {id: upload-8, subject: 'user:ana', items: [{resource: storage, amount: 2000}, {resource: uploads, amount: 1}]}
+      responses:
+        '201': {$ref: '#/components/responses/Reservation'}
+        '200': {$ref: '#/components/responses/Reservation'}
+        '429': {$ref: '#/components/responses/Refused'}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /quota/reservations:
+    get:
+      operationId: listReservations
+      tags: [Quota]
+      x-roles: [viewer, support, service, admin]
+      summary: List a subject's open reservations
+      parameters: [$ref: '#/components/parameters/subject']
+      responses:
+        '200':
+          description: The reservations, and whether there are more
+          content:
+            application/json:
+              schema: {properties: {reservations: {type: array, items: {$ref: '#/components/schemas/Reservation'}}, more: {type: boolean}}}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /quota/reservations/{id}:
+    get:
+      operationId: getReservation
+      tags: [Quota]
+      x-roles: [viewer, support, service, admin]
+      summary: Read a reservation
+      parameters: [{name: id, in: path, required: true, schema: {$ref: '#/components/schemas/Id'}, example: upload-7}]
+      responses:
+        '200': {$ref: '#/components/responses/Reservation'}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /quota/reservations/{id}/extend:
+    post:
+      operationId: extend
+      tags: [Quota]
+      x-roles: [service, admin]
+      summary: Give a held reservation a new ttl, from now
+      parameters: [{name: id, in: path, required: true, schema: {$ref: '#/components/schemas/Id'}, example: upload-7}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {required: [ttl], properties: {ttl: {$ref: '#/components/schemas/Duration'}}}
+            example: {ttl: 1h}
+      responses:
+        '200': {$ref: '#/components/responses/Reservation'}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /quota/reservations/{id}/commit:
+    post:
+      operationId: commit
+      tags: [Quota]
+      x-roles: [service, admin]
+      summary: Charge a reservation, by default all of it
+      parameters: [{name: id, in: path, required: true, schema: {$ref: '#/components/schemas/Id'}, example: upload-7}]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              properties:
+                amount: {$ref: '#/components/schemas/Amount'}
+                items: {$ref: '#/components/schemas/Items'}
+                force: {type: boolean, description: "For work already done: charge even past the hold, the limit or the expiry"}
+            example: {amount: 480000000}
+      responses:
+        '200': {$ref: '#/components/responses/Reservation'}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /quota/reservations/{id}/release:
+    post:
+      operationId: release
+      tags: [Quota]
+      x-roles: [service, admin]
+      summary: End a reservation without a charge
+      parameters: [{name: id, in: path, required: true, schema: {$ref: '#/components/schemas/Id'}, example: upload-8}]
+      responses:
+        '200': {$ref: '#/components/responses/Reservation'}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /quota/consume:
+    post:
+      operationId: consume
+      tags: [Quota]
+      x-roles: [service, admin]
+      summary: Check and charge in one step
+      parameters: [$ref: '#/components/parameters/idempotencyKey']
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              anyOf: [{$ref: '#/components/schemas/KeyedDemand'}, {type: array, items: {$ref: '#/components/schemas/KeyedDemand'}}]
+            example: {subject: 'project:p1', resource: api-calls, amount: 1, idempotencyKey: call-1}
+      responses:
+        '200': {$ref: '#/components/responses/Decision'}
+        '429': {$ref: '#/components/responses/Refused'}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /quota/free:
+    post:
+      operationId: free
+      tags: [Quota]
+      x-roles: [service, admin]
+      summary: Lower a level, as when a file is deleted
+      parameters: [$ref: '#/components/parameters/idempotencyKey']
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/KeyedDemand'}
+            example: {subject: 'user:ana', resource: storage, amount: 80000000, idempotencyKey: delete-3}
+      responses:
+        '200':
+          description: The standing afterwards
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Standings'}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /quota/events:
+    post:
+      operationId: recordEvents
+      tags: [Quota]
+      x-roles: [service, admin]
+      summary: Count work that was already served, even past the limit
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: array, items: {$ref: '#/components/schemas/Event'}}
+            example: [{id: batch-1, subject: 'project:p1', resource: api-calls, amount: 250}]
+      responses:
+        '202':
+          description: What became of the events
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Recorded'}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /quota/usage:
+    get:
+      operationId: usage
+      tags: [Quota]
+      x-roles: [viewer, support, service, admin]
+      summary: Read a subject's standing for each resource
+      parameters: [$ref: '#/components/parameters/subject']
+      responses:
+        '200':
+          description: The standings
+          content:
+            application/json:
+              schema: {properties: {subject: {$ref: '#/components/schemas/Subject'}, usage: {type: array, items: {$ref: '#/components/schemas/Standing'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /quota/history:
+    get:
+      operationId: history
+      tags: [Quota]
+      x-roles: [viewer, support, service, admin]
+      summary: Read past usage, as of the last flush
+      parameters:
+        - $ref: '#/components/parameters/subject'
+        - {name: resource, in: query, required: true, schema: {type: string}, example: storage}
+        - {name: from, in: query, schema: {$ref: '#/components/schemas/Instant'}, example: '2026-01-01T00:00:00Z'}
+        - {name: to, in: query, schema: {$ref: '#/components/schemas/Instant'}}
+        - $ref: '#/components/parameters/next'
+      responses:
+        '200':
+          description: One point for each window, or for each day on which a level changed
+          content:
+            application/json:
+              schema: {properties: {history: {type: array, items: {$ref: '#/components/schemas/Point'}}, next: {$ref: '#/components/schemas/Next'}}}
+            text/csv: {schema: {type: string}}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /rate-rules:
+    put:
+      operationId: putRateRules
+      tags: [Rate limits]
+      x-roles: [admin]
+      summary: Create or replace rate rules
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              anyOf: [{$ref: '#/components/schemas/RateRule'}, {type: array, items: {$ref: '#/components/schemas/RateRule'}}]
+            example: {api: search, limits: [{limit: 600, per: 1m}, {limit: 20, per: 1s, algorithm: token-bucket, burst: 50}]}
+      responses:
+        '200':
+          description: What was written, with every field spelt out
+          content:
+            application/json:
+              schema: {anyOf: [{$ref: '#/components/schemas/RateRule'}, {properties: {rules: {type: array, items: {$ref: '#/components/schemas/RateRule'}}, next: {$ref: '#/components/schemas/Next'}}}]}
+        default: {$ref: '#/components/responses/Problem'}
+    get:
+      operationId: listRateRules
+      tags: [Rate limits]
+      x-roles: [viewer, support, service, admin]
+      summary: List rate rules
+      parameters:
+        - {name: api, in: query, schema: {type: string}}
+        - {name: user, in: query, schema: {type: string}}
+        - {name: plan, in: query, schema: {type: string}}
+      responses:
+        '200':
+          description: The rules that match
+          content:
+            application/json:
+              schema: {properties: {rules: {type: array, items: {$ref: '#/components/schemas/RateRule'}}, next: {$ref: '#/components/schemas/Next'}}}
+        default: {$ref: '#/components/responses/Problem'}
+    delete:
+      operationId: deleteRateRule
+      tags: [Rate limits]
+      x-roles: [admin]
+      summary: Delete a rate rule
+      parameters:
+        - {name: api, in: query, required: true, schema: {type: string}, example: search}
+        - {name: user, in: query, schema: {type: string}}
+        - {name: plan, in: query, schema: {type: string}}
+      responses:
+        '200':
+          description: The rule that was deleted
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/RateRule'}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /rateLimit/{user}/{api}:
+    get:
+      operationId: rateLimitByPath
+      tags: [Rate limits]
+      x-roles: [service, admin]
+      summary: Count a user's request to an API
+      parameters:
+        - {name: user, in: path, required: true, schema: {type: string}, example: ana}
+        - {name: api, in: path, required: true, schema: {type: string}, example: search}
+        - $ref: '#/components/parameters/cost'
+      responses:
+        '200': {$ref: '#/components/responses/Verdict'}
+        '429': {$ref: '#/components/responses/Throttled'}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /rateLimit:
+    get:
+      operationId: rateLimit
+      tags: [Rate limits]
+      x-roles: [service, admin]
+      summary: Count a request by user, else by ip, else by the address that asks
+      parameters:
+        - {name: user, in: query, schema: {type: string}}
+        - {name: ip, in: query, schema: {type: string}, example: '2001:db8::7'}
+        - $ref: '#/components/parameters/api'
+        - $ref: '#/components/parameters/cost'
+      responses:
+        '200': {$ref: '#/components/responses/Verdict'}
+        '429': {$ref: '#/components/responses/Throttled'}
+        default: {$ref: '#/components/responses/Problem'}
+    post:
+      operationId: rateLimitMany
+      tags: [Rate limits]
+      x-roles: [service, admin]
+      summary: Count several requests, each decided by itself
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: array, items: {$ref: '#/components/schemas/Call'}}
+            example: [{user: ana, api: search, cost: 2}, {ip: 192.0.2.7, api: search}]
+      responses:
+        '200':
+          description: The verdicts, in order
+          content:
+            application/json:
+              schema: {type: array, items: {anyOf: [{$ref: '#/components/schemas/Verdict'}, {$ref: '#/components/schemas/Problem'}]}}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /forward-auth:
+    get:
+      operationId: forwardAuth
+      tags: [Rate limits]
+      x-roles: [service, admin]
+      summary: Count a request that a proxy is about to pass on
+      description: The user and the API come from the headers that RATION_FORWARD_USER_HEADER and RATION_FORWARD_API_HEADER name.
+      security: [{key: []}, {proxyKey: []}]
+      parameters:
+        - $ref: '#/components/parameters/api'
+        - $ref: '#/components/parameters/cost'
+      responses:
+        '200': {$ref: '#/components/responses/Verdict'}
+        '429': {$ref: '#/components/responses/Throttled'}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /jobs/{name}:
+    post:
+      operationId: runJob
+      tags: [Records and jobs]
+      x-roles: [admin]
+      summary: Run a job now
+      parameters:
+        - {name: name, in: path, required: true, schema: {enum: [flush, expire, rollover, reconcile, notify]}, example: expire}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              description: Only for reconcile
+              properties: {dryRun: {type: boolean}, approve: {type: boolean}, silent: {type: boolean}}
+            example: {}
+      responses:
+        '200':
+          description: What it did
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Run'}
+        '202':
+          description: On AWS, the job was started
+          content:
+            application/json:
+              schema: {type: object}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /jobs:
+    get:
+      operationId: listJobs
+      tags: [Records and jobs]
+      x-roles: [viewer, support, service, admin]
+      summary: Read each job's last run
+      responses:
+        '200':
+          description: The runs
+          content:
+            application/json:
+              schema: {properties: {jobs: {type: array, items: {$ref: '#/components/schemas/Run'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /audit:
+    get:
+      operationId: audit
+      tags: [Records and jobs]
+      x-roles: [viewer, support, service, admin]
+      summary: List changes, newest first
+      parameters:
+        - {name: subject, in: query, schema: {$ref: '#/components/schemas/Subject'}, example: 'user:ana'}
+        - $ref: '#/components/parameters/next'
+      responses:
+        '200':
+          description: The changes
+          content:
+            application/json:
+              schema: {properties: {audit: {type: array, items: {$ref: '#/components/schemas/Change'}}, next: {$ref: '#/components/schemas/Next'}}}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /quota/notifications:
+    get:
+      operationId: listNotifications
+      tags: [Records and jobs]
+      x-roles: [viewer, support, service, admin]
+      summary: List a subject's notifications, newest first
+      parameters:
+        - $ref: '#/components/parameters/subject'
+        - $ref: '#/components/parameters/next'
+        - $ref: '#/components/parameters/limit'
+      responses:
+        '200':
+          description: The notifications
+          content:
+            application/json:
+              schema: {properties: {notifications: {type: array, items: {$ref: '#/components/schemas/Notification'}}, next: {$ref: '#/components/schemas/Next'}}}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /undelivered:
+    get:
+      operationId: listUndelivered
+      tags: [Records and jobs]
+      x-roles: [viewer, support, service, admin]
+      summary: List the deliveries that were given up
+      parameters:
+        - $ref: '#/components/parameters/next'
+        - $ref: '#/components/parameters/limit'
+      responses:
+        '200':
+          description: The deliveries
+          content:
+            application/json:
+              schema: {properties: {undelivered: {type: array, items: {$ref: '#/components/schemas/Undelivered'}}, next: {$ref: '#/components/schemas/Next'}}}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /undelivered/resend:
+    post:
+      operationId: resend
+      tags: [Records and jobs]
+      x-roles: [admin]
+      summary: Try given-up deliveries again, by default all
+      requestBody:
+        content:
+          application/json:
+            schema: {properties: {id: {$ref: '#/components/schemas/Id'}, channel: {type: string}, subject: {$ref: '#/components/schemas/Subject'}}}
+            example: {subject: 'user:ana'}
+      responses:
+        '200':
+          description: How many were queued, and whether that was all
+          content:
+            application/json:
+              schema: {properties: {queued: {type: integer}, finished: {type: boolean}}}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /reconciliation:
+    get:
+      operationId: reconciliation
+      tags: [Records and jobs]
+      x-roles: [viewer, support, service, admin]
+      summary: Read the last reconciliation and the drifts that it found
+      parameters:
+        - {name: dryRun, in: query, schema: {type: boolean}}
+        - $ref: '#/components/parameters/next'
+        - $ref: '#/components/parameters/limit'
+      responses:
+        '200':
+          description: The run, or null if there has been none
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Reconciliation'}
+        default: {$ref: '#/components/responses/Problem'}
+
+components:
+  securitySchemes:
+    key: {type: http, scheme: bearer}
+    proxyKey: {type: apiKey, in: header, name: X-Ration-Key}
+
+  parameters:
+    subject: {name: subject, in: query, required: true, schema: {$ref: '#/components/schemas/Subject'}, example: 'user:ana'}
+    next: {name: next, in: query, schema: {type: string}, description: The `next` of the page before}
+    limit: {name: limit, in: query, schema: {type: integer, minimum: 1}, example: 50, description: The most entries on a page}
+    api: {name: api, in: query, schema: {type: string, default: '*'}, example: search}
+    cost: {name: cost, in: query, schema: {type: integer, minimum: 0, default: 1}, example: 1, description: 0 only looks}
+    idempotencyKey: {name: Idempotency-Key, in: header, schema: {$ref: '#/components/schemas/Id'}, description: In place of `idempotencyKey`}
+
+  headers:
+    Retry-After: {schema: {type: integer}, description: Seconds to wait}
+    RateLimit: {schema: {type: string}, example: '"minute";r=412;t=23'}
+    RateLimit-Policy: {schema: {type: string}, example: '"minute";q=600;w=60'}
+
+  responses:
+    Problem:
+      description: An error. An outage is 503 with Retry-After; repeat the request with the same id
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example: {title: Bad Request, status: 400, code: invalid, field: amount, detail: 'amount: is required'}
+    Refused:
+      description: '`quota-exceeded`, with the standing of the account that refused. Nothing was counted'
+      content:
+        application/problem+json:
+          schema: {allOf: [{$ref: '#/components/schemas/Problem'}, {$ref: '#/components/schemas/Decision'}]}
+          example: {status: 429, code: quota-exceeded, allowed: false, shortfall: 3, subject: 'org:acme', resource: uploads, available: 2}
+    Decision:
+      description: The decision, or for an array one for each entry, in order
+      content:
+        application/json:
+          schema:
+            anyOf: [{$ref: '#/components/schemas/Decision'}, {type: array, items: {anyOf: [{$ref: '#/components/schemas/Decision'}, {$ref: '#/components/schemas/Problem'}]}}]
+          example: {allowed: true, subject: 'user:ana', resource: storage, limit: 15000000000, used: 12100000000, state: within}
+    Reservation:
+      description: The reservation. A change comes with the standing after it
+      content:
+        application/json:
+          schema: {allOf: [{$ref: '#/components/schemas/Reservation'}, {$ref: '#/components/schemas/Decision'}]}
+          example: {id: upload-7, status: held, amount: 500000000, expiresAt: '2027-03-01T09:15:00Z', subject: 'user:ana'}
+    Verdict:
+      description: Let the request through
+      headers:
+        RateLimit: {$ref: '#/components/headers/RateLimit'}
+        RateLimit-Policy: {$ref: '#/components/headers/RateLimit-Policy'}
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/Verdict'}
+          example: {allowed: true, limit: 600, remaining: 412, retryAfter: 0}
+    Throttled:
+      description: Throttle the request. Nothing was spent
+      headers:
+        Retry-After: {$ref: '#/components/headers/Retry-After'}
+        RateLimit: {$ref: '#/components/headers/RateLimit'}
+        RateLimit-Policy: {$ref: '#/components/headers/RateLimit-Policy'}
+      content:
+        application/problem+json:
+          schema: {allOf: [{$ref: '#/components/schemas/Problem'}, {$ref: '#/components/schemas/Verdict'}]}
+          example: {status: 429, code: rate-limited, allowed: false, limit: 600, remaining: 0, retryAfter: 23}
+
+  schemas:
+    Subject: {type: string, pattern: '^[a-z][a-z0-9-]*:.+$', description: 'type:id. The id is case-sensitive text of up to 256 bytes'}
+    Id: {type: string, pattern: '^[A-Za-z0-9._:-]{1,128}$', description: The same id with the same content takes effect once}
+    Amount: {type: integer, format: int64, minimum: 0, maximum: 9007199254740991, description: Base units}
+    Bound: {type: [integer, 'null'], format: int64, description: Null when there is no limit}
+    Size: {type: [integer, string], description: 'An amount, or a size such as "15 GB" or "15 GiB"'}
+    Duration: {type: [number, string], description: 'Seconds, "90s", "15m", "7d" or ISO 8601'}
+    Instant: {type: string, format: date-time}
+    InstantOrNull: {type: [string, 'null'], format: date-time}
+    Next: {type: [string, 'null'], description: 'The token of the next page, or null on the last'}
+    Unit: {enum: [count, bytes]}
+    Problem:
+      type: object
+      required: [status, code]
+      properties: {title: {type: string}, status: {type: integer}, code: {type: string}, detail: {type: string}, field: {type: string}}
+    Policy:
+      type: object
+      description: For a `subjectType`, a `subjectType` on a `plan`, or one `subject`. The narrowest applies
+      required: [resource, limit]
+      properties:
+        resource: {type: string}
+        subjectType: {type: string}
+        plan: {type: string}
+        subject: {$ref: '#/components/schemas/Subject'}
+        limit: {$ref: '#/components/schemas/Size', description: Or "unlimited"}
+        window: {type: [string, number], description: 'none, hour, day, week, month or a duration. Shared by the resource''s policies'}
+        counting: {enum: [exact, fast], description: 'fast needs a window, and is the default with one'}
+        unit: {$ref: '#/components/schemas/Unit'}
+        timeZone: {type: string, default: UTC}
+        mode: {enum: [hard, soft], default: hard}
+        ceiling: {$ref: '#/components/schemas/Size', description: 'For mode soft. May be a share of the limit, by default "110%"'}
+        grace: {$ref: '#/components/schemas/Duration', default: 7d}
+        thresholds: {type: array, items: {type: integer}, default: [80, 100]}
+        shadow: {type: boolean, description: 'Count, but refuse nothing and notify nobody'}
+    Profile:
+      type: object
+      required: [subject]
+      properties:
+        subject: {$ref: '#/components/schemas/Subject'}
+        parent: {type: [string, 'null']}
+        plan: {type: [string, 'null']}
+        email: {type: [string, 'null']}
+        anchor: {type: [string, 'null'], format: date, description: Months start on this date's day}
+    Grant:
+      type: object
+      description: Give `validUntil` or `validFor`
+      required: [subject, resource, amount, reason]
+      properties:
+        id: {$ref: '#/components/schemas/Id'}
+        subject: {$ref: '#/components/schemas/Subject'}
+        resource: {type: string}
+        amount: {$ref: '#/components/schemas/Size'}
+        validUntil: {$ref: '#/components/schemas/Instant'}
+        validFor: {$ref: '#/components/schemas/Duration', writeOnly: true}
+        reason: {type: string}
+    Correction:
+      type: object
+      required: [subject, resource, used, reason]
+      properties:
+        subject: {$ref: '#/components/schemas/Subject'}
+        resource: {type: string}
+        used: {$ref: '#/components/schemas/Amount'}
+        reason: {type: string}
+        silent: {type: boolean, description: Send no notifications}
+    Items:
+      type: array
+      description: In place of one resource and amount. They pass or fail together
+      maxItems: 8
+      items: {required: [resource], properties: {resource: {type: string}, amount: {$ref: '#/components/schemas/Amount'}}}
+    Demand:
+      type: object
+      required: [subject]
+      properties:
+        subject: {$ref: '#/components/schemas/Subject'}
+        resource: {type: string}
+        amount: {$ref: '#/components/schemas/Amount'}
+        items: {$ref: '#/components/schemas/Items'}
+    KeyedDemand:
+      allOf: [{$ref: '#/components/schemas/Demand'}]
+      properties: {idempotencyKey: {$ref: '#/components/schemas/Id'}}
+    Event:
+      type: object
+      required: [id, subject, resource, amount]
+      properties:
+        id: {$ref: '#/components/schemas/Id'}
+        subject: {$ref: '#/components/schemas/Subject'}
+        resource: {type: string}
+        amount: {$ref: '#/components/schemas/Amount'}
+        time: {$ref: '#/components/schemas/Instant', description: From 7 days back to 5 minutes ahead}
+    Recorded:
+      properties:
+        accepted: {type: integer}
+        duplicates: {type: integer}
+        rejected: {type: array, items: {properties: {index: {type: integer}, code: {type: string}, detail: {type: string}}}}
+    Standing:
+      type: object
+      properties:
+        subject: {$ref: '#/components/schemas/Subject'}
+        resource: {type: string}
+        unit: {$ref: '#/components/schemas/Unit'}
+        limit: {$ref: '#/components/schemas/Bound', description: With live grants}
+        used: {$ref: '#/components/schemas/Amount'}
+        reserved: {$ref: '#/components/schemas/Amount'}
+        remaining: {$ref: '#/components/schemas/Bound'}
+        available: {$ref: '#/components/schemas/Bound', description: 'What could be taken now, ancestors and soft ceilings counted'}
+        limitedBy: {type: [string, 'null'], description: The account that sets `available`}
+        warning: {type: integer, description: 'The highest threshold reached, or 0'}
+        state: {enum: [within, grace, enforced]}
+        resetsAt: {$ref: '#/components/schemas/InstantOrNull'}
+        graceEndsAt: {$ref: '#/components/schemas/InstantOrNull'}
+    Standings:
+      allOf: [{$ref: '#/components/schemas/Standing'}]
+      properties:
+        standings: {type: array, items: {$ref: '#/components/schemas/Standing'}, description: One for each item and account}
+    Decision:
+      allOf: [{$ref: '#/components/schemas/Standings'}]
+      properties:
+        allowed: {type: boolean}
+        code: {type: string}
+        shortfall: {$ref: '#/components/schemas/Amount'}
+        wouldRefuse: {type: boolean, description: A shadow policy was passed}
+        degraded: {type: boolean, description: Decided without Redis}
+    Reservation:
+      required: [id, status]
+      properties:
+        id: {$ref: '#/components/schemas/Id'}
+        status: {enum: [held, committed, released, expired]}
+        subject: {$ref: '#/components/schemas/Subject'}
+        resource: {type: string}
+        amount: {$ref: '#/components/schemas/Amount'}
+        items: {$ref: '#/components/schemas/Items'}
+        expiresAt: {$ref: '#/components/schemas/InstantOrNull'}
+    Point:
+      properties:
+        windowStart: {$ref: '#/components/schemas/Instant'}
+        windowEnd: {$ref: '#/components/schemas/Instant'}
+        used: {$ref: '#/components/schemas/Amount'}
+        limit: {$ref: '#/components/schemas/Bound'}
+    RateRule:
+      type: object
+      description: An API's own rules come before those for `*`; then user, plan, everyone
+      required: [api, limits]
+      properties:
+        api: {type: string}
+        user: {type: string}
+        plan: {type: string}
+        shadow: {type: boolean}
+        limits:
+          type: array
+          items:
+            required: [limit, per]
+            properties:
+              limit: {type: [integer, string], description: An amount or "unlimited"}
+              per: {$ref: '#/components/schemas/Duration'}
+              algorithm: {enum: [sliding-window, fixed-window, sliding-log, token-bucket], default: sliding-window}
+              name: {type: string}
+              burst: {$ref: '#/components/schemas/Amount', description: For token-bucket}
+              counts: {enum: [cost, requests], default: cost}
+    Call:
+      properties: {user: {type: string}, ip: {type: string}, api: {type: string}, cost: {$ref: '#/components/schemas/Amount'}}
+    Verdict:
+      properties:
+        allowed: {type: boolean}
+        limit: {$ref: '#/components/schemas/Bound', description: Of the tightest limit}
+        remaining: {$ref: '#/components/schemas/Bound'}
+        limitedBy: {type: string, description: The name of the limit that refused}
+        limits: {type: array, items: {properties: {name: {type: string}, limit: {$ref: '#/components/schemas/Amount'}, remaining: {$ref: '#/components/schemas/Amount'}}}}
+        retryAfter: {type: integer, description: Seconds}
+        wouldRefuse: {type: boolean}
+        degraded: {type: boolean}
+    Run:
+      properties:
+        name: {type: string}
+        status: {enum: [done, idle, partial, 'off', held-back, failed]}
+        startedAt: {$ref: '#/components/schemas/Instant'}
+        endedAt: {$ref: '#/components/schemas/Instant'}
+        succeededAt: {$ref: '#/components/schemas/InstantOrNull'}
+        counts: {type: object, additionalProperties: {type: integer}}
+        detail: {type: [string, 'null']}
+    Change:
+      properties:
+        id: {type: string}
+        at: {$ref: '#/components/schemas/Instant'}
+        actor: {type: string}
+        kind: {enum: [policy, grant, subject, correction, rule]}
+        action: {type: string}
+        confirmed: {type: boolean, description: False if a failure left it unknown whether the change was made}
+        before: {type: [object, 'null']}
+        after: {type: [object, 'null']}
+    Notification:
+      properties:
+        id: {type: string}
+        type: {enum: [threshold, grace-started, grace-ended, recovered]}
+        subject: {$ref: '#/components/schemas/Subject'}
+        resource: {type: string}
+        unit: {$ref: '#/components/schemas/Unit'}
+        threshold: {type: [integer, 'null']}
+        used: {$ref: '#/components/schemas/Amount'}
+        limit: {$ref: '#/components/schemas/Bound'}
+        at: {$ref: '#/components/schemas/Instant'}
+        graceEndsAt: {$ref: '#/components/schemas/InstantOrNull'}
+        resetsAt: {$ref: '#/components/schemas/InstantOrNull'}
+        message: {type: string}
+    Undelivered:
+      properties:
+        channel: {type: string}
+        attempts: {type: integer}
+        error: {type: [string, 'null']}
+        givenUpAt: {$ref: '#/components/schemas/Instant'}
+        notification: {$ref: '#/components/schemas/Notification'}
+    Reconciliation:
+      properties:
+        run:
+          type: [object, 'null']
+          properties:
+            status: {enum: [running, waiting, held-back, failed, done]}
+            dryRun: {type: boolean}
+            silent: {type: boolean}
+            startedAt: {$ref: '#/components/schemas/Instant'}
+            endedAt: {$ref: '#/components/schemas/InstantOrNull'}
+            nextSightingAt: {$ref: '#/components/schemas/InstantOrNull'}
+            counts: {type: object, additionalProperties: {type: integer}}
+            detail: {type: [string, 'null']}
+        drifts:
+          type: array
+          items:
+            properties:
+              subject: {$ref: '#/components/schemas/Subject'}
+              resource: {type: string}
+              status: {enum: [pending, corrected]}
+              used: {type: integer}
+              source: {type: integer}
+              difference: {type: integer}
+              corrected: {type: integer}
+              seenAt: {$ref: '#/components/schemas/Instant'}
+        next: {$ref: '#/components/schemas/Next'}
