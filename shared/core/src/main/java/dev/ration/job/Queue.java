@@ -48,8 +48,13 @@ public enum Queue {
 
     /** Puts the item on this queue. An item is on one queue at a time. */
     public Update mark(Update update, long dueAtMillis) {
+        return mark(update, "", dueAtMillis);
+    }
+
+    /** Puts the item on a named branch of this queue, which is drained apart from the rest. */
+    public Update mark(Update update, String branch, long dueAtMillis) {
         int shard = Math.floorMod(update.key().partition().hashCode(), SHARDS);
-        return update.set(Schema.DUE_QUEUE, shard(shard)).set(Schema.DUE_AT, dueAtMillis);
+        return update.set(Schema.DUE_QUEUE, shard(branch, shard)).set(Schema.DUE_AT, dueAtMillis);
     }
 
     public static Update clear(Update update) {
@@ -61,6 +66,10 @@ public enum Queue {
      * on where this one stopped. An outage ends the pass; one bad item does not.
      */
     public Uni<Pass> drain(Table table, Time time, long deadlineMillis, Function<Key, Uni<?>> visit) {
+        return drain(table, time, "", deadlineMillis, visit);
+    }
+
+    public Uni<Pass> drain(Table table, Time time, String branch, long deadlineMillis, Function<Key, Uni<?>> visit) {
         long now = time.nowMillis();
         var visited = new AtomicLong();
         var failed = new AtomicLong();
@@ -79,7 +88,7 @@ public enum Queue {
         // Passes start at different shards, so that short ones starve none.
         int first = Math.floorMod(now / Time.SECOND * 7, SHARDS);
         List<String> shards = IntStream.range(0, SHARDS)
-                .mapToObj(i -> shard((first + i) % SHARDS))
+                .mapToObj(i -> shard(branch, (first + i) % SHARDS))
                 .toList();
         return Steps.all(shards, SHARDS_AT_ONCE, shard -> {
                     var place = new AtomicReference<>(new Page(List.of(), null));
@@ -103,7 +112,7 @@ public enum Queue {
                 .map(finished -> new Pass(visited.get(), failed.get(), !finished.contains(false)));
     }
 
-    private String shard(int index) {
-        return Texts.keyword(this) + "#" + index;
+    private String shard(String branch, int index) {
+        return Texts.keyword(this) + (branch.isEmpty() ? "" : "." + branch) + "#" + index;
     }
 }

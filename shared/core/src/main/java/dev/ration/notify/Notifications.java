@@ -23,7 +23,6 @@ public final class Notifications {
     /** How long a notification is listed, and for how long publishing it again changes nothing. */
     public static final long KEPT_MILLIS = 90 * Time.DAY;
 
-    private static final String PARTITION = "notifications#";
     private static final String BY_ID = "id#";
     private static final String BY_TIME = "at#";
 
@@ -37,7 +36,7 @@ public final class Notifications {
 
     /** Stores a notification and queues it for delivery. Of several with one subject and id, the first stands. */
     public Uni<Void> publish(Notification notification) {
-        String partition = PARTITION + notification.subject();
+        String partition = partition(notification.subject());
         long now = time.nowMillis();
         // A repeat may carry a later time, so the id is first tied to one place in the listing.
         Update claim = new Update(new Key(partition, BY_ID + notification.id()))
@@ -63,7 +62,7 @@ public final class Notifications {
     public Uni<Listing<Notification>> list(Subject subject, @Nullable String next, int limit) {
         // The table drops lapsed items late, so the range leaves them out.
         String oldest = BY_TIME + Texts.sortable(Math.max(0, time.nowMillis() - KEPT_MILLIS));
-        Range all = Range.of(PARTITION + subject, BY_TIME);
+        Range all = Range.of(partition(subject), BY_TIME);
         Item after = next == null ? null : all.resume(next);
         if (after != null && after.key().sort().compareTo(oldest) < 0) {
             return Steps.just(new Listing<>(List.of(), null));
@@ -74,6 +73,10 @@ public final class Notifications {
 
     /** Removes a subject's notifications, and with them any delivery that is waiting or was given up. */
     public Uni<Void> erase(Subject subject) {
-        return table.deleteAll(Range.of(PARTITION + subject));
+        return table.deleteAll(Range.of(partition(subject)));
+    }
+
+    static String partition(Subject subject) {
+        return "notifications#" + subject;
     }
 }

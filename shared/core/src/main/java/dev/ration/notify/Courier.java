@@ -1,0 +1,143 @@
+package dev.ration.notify;
+
+import dev.ration.flow.Steps;
+import dev.ration.flow.Time;
+import dev.ration.job.Queue;
+import dev.ration.metrics.Metrics;
+import dev.ration.problem.Outage;
+import dev.ration.table.Key;
+import dev.ration.table.Schema;
+import dev.ration.table.Table;
+import dev.ration.table.Update;
+import dev.ration.value.Texts;
+import io.smallrye.mutiny.Uni;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+import io.smallrye.mutiny.TimeoutException;
+import java.util.function.LongConsumer;
+
+/** Works through one channel's queue. No other channel's deliveries are in it, so it holds up none of them. */
+public final class Courier {
+    public static final Duration PATIENCE = Duration.ofSeconds(15);
+
+    /** Longer than any send, so that overlapping runs leave a delivery to the one that took it. */
+    private static final long LEASE_MILLIS = Time.MINUTE;
+
+    /** A channel that leaves this many sends unanswered is left alone until the next run. */
+    private static final int MOST_UNANSWERED = 3;
+
+    private static final System.Logger LOG = System.getLogger(Courier.class.getName());
+
+    private final Channel channel;
+    private final Backoff backoff;
+    private final Table table;
+    private final Time time;
+    private final RandomGenerator random;
+    private final Map<Outcome, LongConsumer> meters = new EnumMap<>(Outcome.class);
+
+    enum Outcome {
+        DELIVERED,
+        NO_ADDRESS,
+        FAILED,
+        GIVEN_UP
+    }
+
+    public Courier(Channel channel, Backoff backoff, Table table, Time time, RandomGenerator random, Metrics metrics) {
+        this.channel = channel;
+        this.backoff = backoff;
+        this.table = table;
+        this.time = time;
+        this.random = random;
+        for (Outcome outcome : Outcome.values()) {
+            meters.put(
+                    outcome,
+                    metrics.counter("notifications", "channel", channel.name(), "outcome", Texts.keyword(outcome)));
+        }
+    }
+
+    String channelName() {
+        return channel.name();
+    }
+
+    Uni<Queue.Pass> deliverDue(long deadlineMillis, Consumer<Outcome> tally) {
+        var unanswered = new AtomicInteger();
+        var left = new AtomicBoolean();
+        return Queue.NOTIFY
+                .drain(table, time, channel.name(), deadlineMillis, key -> {
+                    if (unanswered.get() >= MOST_UNANSWERED || time.nowMillis() >= deadlineMillis) {
+                        left.set(true);
+                        return Steps.done();
+                    }
+                    return take(key)
+                            .chain(taken -> taken.isEmpty()
+                                    ? Steps.done()
+                                    : send(taken.get(), unanswered).invoke(outcome -> {
+                                        requireNonNull(meters.get(outcome)).accept(1);
+                                        tally.accept(outcome);
+                                    }));
+                })
+                .map(pass -> new Queue.Pass(pass.visited(), pass.failed(), pass.finished() && !left.get()));
+    }
+
+    /** The try is counted and the next one set before the send, so a crash in mid-send only delays the delivery. */
+    private Uni<Optional<Delivery>> take(Key key) {
+        return table.get(key).chain(item -> {
+            long now = time.nowMillis();
+            if (!item.has(Schema.DUE_QUEUE) || Delivery.isGivenUp(item) || item.number(Schema.DUE_AT) > now) {
+                return Steps.just(Optional.empty());
+            }
+            Update lease = item.read(Delivery::read).unmoved().add(Delivery.ATTEMPTS, 1);
+            return table.update(Delivery.queue(lease, channel.name(), now + LEASE_MILLIS))
+                    .map(taken -> taken.map(Delivery::read));
+        });
+    }
+
+    private Uni<Outcome> send(Delivery delivery, AtomicInteger unanswered) {
+        return Uni.createFrom()
+                .<Boolean>deferred(() -> channel.send(delivery.notification()))
+                .ifNoItem()
+                .after(PATIENCE)
+                .fail()
+                .onItemOrFailure()
+                .transformToUni((sent, fault) -> {
+                    if (fault == null) {
+                        return finish(delivery).replaceWith(sent ? Outcome.DELIVERED : Outcome.NO_ADDRESS);
+                    }
+                    if (fault instanceof TimeoutException) {
+                        unanswered.incrementAndGet();
+                        return retryLater(delivery, "No answer within " + PATIENCE.toSeconds() + " s");
+                    }
+                    return fault instanceof Outage
+                            ? Steps.fail(fault)
+                            : retryLater(delivery, Channel.Failure.of(fault).getMessage());
+                });
+    }
+
+    private Uni<?> finish(Delivery delivery) {
+        return table.update(
+                Queue.clear(delivery.unmoved()).remove(Delivery.ERROR).repeatable());
+    }
+
+    private Uni<Outcome> retryLater(Delivery delivery, @Nullable String error) {
+        long now = time.nowMillis();
+        Update update = delivery.unmoved().set(Delivery.ERROR, error).repeatable();
+        if (!backoff.isSpent(delivery.attempts())) {
+            long next = now + backoff.waitMillis(delivery.attempts(), random);
+            return table.update(Delivery.queue(update, channel.name(), next)).replaceWith(Outcome.FAILED);
+        }
+        LOG.log(
+                System.Logger.Level.WARNING,
+                "Gave up notification " + delivery.notification().id() + " on " + channel.name() + ". " + error);
+        return table.update(update.set(Schema.DUE_QUEUE, Delivery.GIVEN_UP).set(Schema.DUE_AT, now))
+                .replaceWith(Outcome.GIVEN_UP);
+    }
+}
