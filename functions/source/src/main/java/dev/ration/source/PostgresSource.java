@@ -1,0 +1,115 @@
+package dev.ration.source;
+
+import dev.ration.problem.Outage;
+import dev.ration.problem.Problem;
+import dev.ration.reconcile.Source;
+import io.smallrye.mutiny.Uni;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import static java.util.Objects.requireNonNullElse;
+
+import io.smallrye.common.vertx.VertxContext;
+import io.vertx.core.Vertx;
+import io.quarkus.vertx.core.runtime.context.VertxContextSafetyToggle;
+import io.vertx.pgclient.PgException;
+import org.hibernate.reactive.mutiny.Mutiny;
+
+/** The source as a table or view in PostgreSQL. Each call is one short read-only transaction. */
+final class PostgresSource implements Source {
+    private static final String NAME = "(?:[A-Za-z_][A-Za-z0-9_$]*|\"[A-Za-z0-9_$ .-]+\")";
+    private static final Pattern VIEW = Pattern.compile(NAME + "(?:\\." + NAME + ")?");
+    private static final Duration DEADLINE =
+            Duration.ofMillis(SourcePool.CONNECT_MILLIS + SourcePool.STATEMENT_MILLIS);
+
+    private static final String GUARDS = "select set_config('transaction_read_only', 'on', true)"
+            + " || set_config('statement_timeout', '" + SourcePool.STATEMENT_MILLIS + "', true)";
+
+    private final Mutiny.SessionFactory sessions;
+    private final Vertx vertx;
+    private final String rows;
+
+    PostgresSource(Mutiny.SessionFactory sessions, Vertx vertx, String view) {
+        this.sessions = sessions;
+        this.vertx = vertx;
+        rows = "(select cast(subject as text) as subject, cast(resource as text) as resource, amount from " + view
+                + ") as source";
+    }
+
+    /** The name goes into SQL as it is, so it must be a name and nothing else. */
+    static String parseView(String text) {
+        if (!VIEW.matcher(text).matches()) {
+            throw Problem.invalid(
+                    "must be the name of a table or view, such as billing.ration_source, not " + Problem.quote(text));
+        }
+        return text;
+    }
+
+    @Override
+    public Uni<List<Sum>> page(String afterSubject, String afterResource, int limit) {
+        // The first test alone lets an index on the subject be used.
+        return sums(
+                "subject >= ?1 and (subject > ?2 or resource > ?3)",
+                "order by subject, resource limit " + limit,
+                afterSubject,
+                afterSubject,
+                afterResource);
+    }
+
+    @Override
+    public Uni<List<Sum>> sums(List<String> subjects) {
+        // A subject holds no control character.
+        return sums("subject = any(string_to_array(?1, chr(10)))", "", String.join("\n", subjects));
+    }
+
+    @Override
+    public Uni<Boolean> mentions(String resource) {
+        return read(session -> session.createNativeQuery(
+                        "select exists (select 1 from " + rows + " where resource = ?1)", Boolean.class)
+                .setParameter(1, resource)
+                .getSingleResult());
+    }
+
+    private Uni<List<Sum>> sums(String filter, String ending, String... values) {
+        String sql = "select row_number() over () as line, sums.* from (select subject, resource,"
+                + " cast(coalesce(sum(cast(amount as numeric)), 0) as text) as amount from " + rows
+                + " where resource is not null and " + filter + " group by subject, resource " + ending + ") as sums";
+        return read(session -> {
+                    Mutiny.SelectionQuery<SumRow> query = session.createNativeQuery(sql, SumRow.class);
+                    IntStream.range(0, values.length).forEach(i -> query.setParameter(i + 1, values[i]));
+                    return query.getResultList();
+                })
+                .map(found -> found.stream().map(SumRow::sum).toList());
+    }
+
+    /** A session belongs to one Vert.x context, and the caller may be on any thread. */
+    private <T> Uni<T> read(Function<Mutiny.StatelessSession, Uni<T>> query) {
+        return Uni.createFrom()
+                .deferred(() -> sessions.withStatelessTransaction(session -> session.createNativeQuery(GUARDS, String.class)
+                        .getSingleResult()
+                        .chain(() -> query.apply(session))))
+                .runSubscriptionOn(task -> {
+                    var context = VertxContext.createNewDuplicatedContext(vertx.getOrCreateContext());
+                    VertxContextSafetyToggle.setContextSafe(context, true);
+                    context.runOnContext(ignored -> task.run());
+                })
+                .ifNoItem()
+                .after(DEADLINE)
+                .fail()
+                .onFailure()
+                .transform(fault -> Outage.lasting("The source cannot be read: " + reason(fault)));
+    }
+
+    private static String reason(Throwable fault) {
+        for (Throwable cause = fault; ; cause = cause.getCause()) {
+            if (cause instanceof PgException refusal) {
+                return refusal.getErrorMessage();
+            }
+            if (cause.getCause() == null) {
+                return requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName());
+            }
+        }
+    }
+}

@@ -1,0 +1,99 @@
+package dev.ration.reconcile;
+
+import dev.ration.ledger.Account;
+import dev.ration.ledger.AccountKey;
+import dev.ration.ledger.Hold;
+import dev.ration.ledger.Ledger;
+
+import dev.ration.audit.Audit;
+import dev.ration.cache.Cached;
+import dev.ration.flow.Steps;
+import dev.ration.policy.Catalog;
+import dev.ration.policy.Resource;
+import dev.ration.quota.Correction;
+import dev.ration.subject.Subject;
+import dev.ration.table.Item;
+import dev.ration.table.Page;
+import dev.ration.table.Table;
+import io.smallrye.mutiny.Uni;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Ration's side of a reconciliation: the levels, each subject's own share of them, and corrections on the record. */
+public final class Books {
+    private static final String ACTOR = "reconcile";
+    private static final int SCAN = 1000;
+
+    private final Table table;
+    private final Catalog catalog;
+    private final Ledger ledger;
+    private final Audit audit;
+
+    public Books(Table table, Catalog catalog, Ledger ledger, Audit audit) {
+        this.table = table;
+        this.catalog = catalog;
+        this.ledger = ledger;
+        this.audit = audit;
+    }
+
+    /** The resources that have no window, by name. */
+    Uni<Map<String, Resource>> levels() {
+        return catalog.rulebook(Cached.TO_REFUSE_MILLIS)
+                .map(book -> book.resources().values().stream()
+                        .filter(Resource::isLevel)
+                        .collect(Collectors.toMap(Resource::name, resource -> resource)));
+    }
+
+    /** One share for each account, in order. */
+    Uni<List<Share>> shares(List<AccountKey> accounts) {
+        return table.getAll(accounts.stream().map(AccountKey::key).toList())
+                .chain(items -> Steps.all(items, item -> ledger.accounts().of(item).map(Books::share)));
+    }
+
+    /** Visits the levels' accounts in one page of the table. */
+    Uni<Page> scan(@Nullable Item after, BiConsumer<AccountKey, Share> visit) {
+        return table.scan(AccountKey.PARTITION, after, SCAN)
+                .call(page -> Steps.each(
+                        page.items().stream().filter(Books::isLevel).toList(),
+                        item -> ledger.accounts().of(item).invoke(account -> visit.accept(account.key(), share(account)))));
+    }
+
+    /** Makes the correction that a drift is applying. However often this is called, it is made once. */
+    Uni<Void> correct(Drift drift) {
+        Subject subject = drift.account().subject();
+        String resource = drift.account().resource();
+        Sighting seen = drift.sighting();
+        String cause = "Reconciliation: the source has " + seen.source() + " and Ration had " + seen.own();
+        var correction = new Correction(subject, resource, seen.used() + drift.applying(), cause, drift.silent());
+        return audit.record(
+                ACTOR,
+                correction.change(seen.used()),
+                () -> ledger.adjust(drift.id(), subject, resource, drift.applying(), drift.silent()));
+    }
+
+    private static boolean isLevel(Item item) {
+        AccountKey account = AccountKey.parse(item.key());
+        return account != null && account.isLevel();
+    }
+
+    private static Share share(Account account) {
+        long rising = 0;
+        long falling = 0;
+        for (Hold hold : account.holds()) {
+            if (hold.is(Hold.Trait.OWN)) {
+                rising += Math.max(0, hold.amount());
+                falling -= Math.min(0, hold.amount());
+            }
+        }
+        return new Share(
+                account.own(),
+                account.used(),
+                rising,
+                falling,
+                account.committed() + account.unannounced(),
+                account.unannounced());
+    }
+}

@@ -1,0 +1,176 @@
+package dev.ration.reconcile;
+
+import dev.ration.flow.Ids;
+import dev.ration.flow.Steps;
+import dev.ration.flow.Time;
+import dev.ration.job.Job;
+import dev.ration.metrics.Metrics;
+import dev.ration.problem.Outage;
+import dev.ration.problem.Problem;
+import dev.ration.table.Table;
+import io.smallrye.mutiny.Uni;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
+import static java.util.Objects.requireNonNull;
+
+import java.util.function.LongConsumer;
+
+/** Decides when reconciliation has something to do, and does it step by step until the deadline. */
+public final class ReconcileJob implements Job {
+    public static final Job OFF = run ->
+            Steps.just(new Report(Status.OFF, Map.of(), "Reconciliation is off: RATION_SOURCE_URL is not set"));
+
+    private static final long RETRY_MILLIS = 5 * Time.MINUTE;
+    private static final long POLL_MILLIS = 200;
+
+    private final Table table;
+    private final Books books;
+    private final Tuning tuning;
+    private final Time time;
+    private final RandomGenerator random;
+    private final Runs runs;
+    private final Phases real;
+    private final Phases dry;
+    private final LongConsumer heldBack;
+    private final LongConsumer drifts;
+
+    public ReconcileJob(
+            Source source, Books books, Table table, Tuning tuning, Time time, RandomGenerator random, Metrics metrics) {
+        this.table = table;
+        this.books = books;
+        this.tuning = tuning;
+        this.time = time;
+        this.random = random;
+        runs = new Runs(table);
+        var lookout = new Lookout(source, books, time);
+        LongConsumer corrections = metrics.counter("reconcile_corrections");
+        Function<Drifts, Phases> phases = found -> new Phases(
+                new Survey(source, books, lookout, found, tuning, random),
+                new Round(books, lookout, found, tuning, time, random, corrections),
+                tuning,
+                time);
+        real = phases.apply(new Drifts(table, false));
+        dry = phases.apply(new Drifts(table, true));
+        heldBack = metrics.gauge("reconcile_held_back");
+        drifts = metrics.gauge("reconcile_drifts");
+    }
+
+    @Override
+    public Uni<Report> run(Run asked) {
+        return runs.both().chain(both -> {
+            measure(both.get(0));
+            if (!asked.scheduled()) {
+                return whenFree(asked);
+            }
+            return both.stream()
+                    .filter(run -> isNightlyDue(run) || isDue(run))
+                    .findFirst()
+                    .map(run -> tryRun(asked, run.dryRun))
+                    .orElseGet(() -> Steps.just(Optional.empty()))
+                    .map(report -> report.orElse(new Report(Status.IDLE, Map.of(), null)));
+        });
+    }
+
+    /** A request has flags that must not be lost, so it waits for the process that is at work. */
+    private Uni<Report> whenFree(Run asked) {
+        long patience = Math.min(asked.deadlineMillis(), time.nowMillis() + Lease.MILLIS + Time.SECOND);
+        var report = new AtomicReference<>(Optional.<Report>empty());
+        return Steps.repeat(() -> tryRun(asked, asked.dryRun())
+                        .invoke(report::set)
+                        .chain(ran -> ran.isPresent() || time.nowMillis() >= patience
+                                ? Steps.just(false)
+                                : time.pause(POLL_MILLIS).replaceWith(true)))
+                .map(done -> requireNonNull(report.get())
+                        .orElseThrow(() ->
+                                new Problem(409, "in-progress", "Another process is reconciling; ask again later")));
+    }
+
+    private Uni<Optional<Report>> tryRun(Run asked, boolean dryRun) {
+        return Lease.take(table, time, Runs.key(dryRun), Ids.draw(random))
+                .chain(taken -> taken.isEmpty()
+                        ? Steps.just(Optional.empty())
+                        : Uni.createFrom()
+                                .<Report>deferred(() -> work(taken.get(), asked, dryRun))
+                                .eventually(() -> Steps.ifPossible(taken.get().release()))
+                                .map(Optional::of));
+    }
+
+    private Uni<Report> work(Lease lease, Run asked, boolean dryRun) {
+        Progress run = Runs.read(lease.stored(), dryRun);
+        if (asked.scheduled() ? isNightlyDue(run) : isAtRest(run)) {
+            run.survey(time.nowMillis());
+        } else if (asked.scheduled() && !isDue(run)) {
+            return Steps.just(new Report(Status.IDLE, Map.of(), null));
+        } else if (run.phase == Progress.Phase.WAITING) {
+            Phases.startRound(run);
+        }
+        run.silent |= asked.silent();
+        run.approved |= asked.approve();
+        run.stop = null;
+        run.failed = false;
+        return Steps.repeat(() -> lease.save(run)
+                        .chain(ours -> ours && run.phase.isWork() && time.nowMillis() < asked.deadlineMillis()
+                                ? books.levels()
+                                        .chain(levels -> (dryRun ? dry : real).step(run, levels))
+                                        .replaceWith(true)
+                                : Steps.just(false)))
+                .replaceWith(run)
+                .onFailure(Outage.class)
+                .recoverWithUni(outage -> fail(lease, dryRun, outage))
+                .invoke(this::measure)
+                .map(ReconcileJob::report);
+    }
+
+    /** Goes back to the last step that was saved, from which a later run goes on. An approval does not outlast this. */
+    private Uni<Progress> fail(Lease lease, boolean dryRun, Outage outage) {
+        Progress run = Runs.read(lease.stored(), dryRun);
+        run.failed = true;
+        run.approved = false;
+        run.stop = outage.getMessage();
+        run.dueAtMillis = time.nowMillis() + (Outage.isPassing(outage) ? 0 : RETRY_MILLIS);
+        if (dryRun) {
+            run.enter(Progress.Phase.DONE);
+        }
+        return lease.save(run).replaceWith(run);
+    }
+
+    private static boolean isAtRest(Progress run) {
+        return !run.phase.isWork() || run.failed;
+    }
+
+    private boolean isDue(Progress run) {
+        boolean paused = run.phase == Progress.Phase.WAITING || (run.failed && run.phase.isWork());
+        return paused ? run.dueAtMillis <= time.nowMillis() : run.phase.isWork();
+    }
+
+    /** A night that was missed is made up for, but a first start by day sets nothing off. */
+    private boolean isNightlyDue(Progress run) {
+        long now = time.nowMillis();
+        long nightly = tuning.lastNightlyMillis(now);
+        return !run.dryRun
+                && isAtRest(run)
+                && nightly > run.surveyedAtMillis
+                && (run.surveyedAtMillis != 0 || now - nightly < Time.HOUR);
+    }
+
+    private void measure(Progress run) {
+        if (!run.dryRun) {
+            heldBack.accept(run.phase == Progress.Phase.HELD_BACK ? 1 : 0);
+            drifts.accept(run.tally.get(Tally.Of.DRIFTS));
+        }
+    }
+
+    private static Report report(Progress run) {
+        Runs.Summary summary = Runs.summary(run);
+        Status status = switch (summary.state()) {
+            case RUNNING, WAITING -> Status.PARTIAL;
+            case HELD_BACK -> Status.HELD_BACK;
+            case FAILED -> Status.FAILED;
+            case DONE -> Status.DONE;
+        };
+        return new Report(status, summary.counts(), summary.detail());
+    }
+}

@@ -1,0 +1,160 @@
+package dev.ration.reconcile;
+
+import dev.ration.ledger.AccountKey;
+
+import dev.ration.flow.Ids;
+import dev.ration.flow.Steps;
+import dev.ration.policy.Resource;
+import dev.ration.problem.Problem;
+import dev.ration.subject.Subject;
+import dev.ration.table.Item;
+import dev.ration.table.Key;
+import dev.ration.value.Amounts;
+import io.smallrye.mutiny.Uni;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * The first half of a run: walks the source, then the accounts (for those that have usage but no rows), and records a
+ * first sighting of each drift. It changes no usage. Each method does one page, and says whether there is more.
+ */
+final class Survey {
+    /** Large, because a source with no index on its subjects is read through for every page. */
+    private static final int SUMS = 5000;
+
+    private static final int SCANS = 20;
+
+    private final Source source;
+    private final Books books;
+    private final Lookout lookout;
+    private final Drifts drifts;
+    private final Tuning tuning;
+    private final RandomGenerator random;
+
+    Survey(Source source, Books books, Lookout lookout, Drifts drifts, Tuning tuning, RandomGenerator random) {
+        this.source = source;
+        this.books = books;
+        this.lookout = lookout;
+        this.drifts = drifts;
+        this.tuning = tuning;
+        this.random = random;
+    }
+
+    /** What the last real run left pending stays, with its sighting. */
+    Uni<Boolean> tidy(Progress run) {
+        return drifts.nextPage(
+                run,
+                page -> Steps.each(
+                        page.stream()
+                                .filter(drift -> run.dryRun || !drift.pending())
+                                .toList(),
+                        drifts::remove));
+    }
+
+    Uni<Boolean> walkSource(Progress run, Map<String, Resource> levels) {
+        Item place = run.place();
+        Key after = place == null ? new Key("", "") : place.key();
+        return source.page(after.partition(), after.sort(), SUMS).chain(page -> {
+            Map<AccountKey, Long> sums = usable(page, run, levels);
+            List<AccountKey> accounts = List.copyOf(sums.keySet());
+            Source.Sum last = page.size() < SUMS ? null : page.get(SUMS - 1);
+            return Steps.inTurn(batches(accounts), batch -> books.shares(batch).chain(shares -> {
+                        Map<AccountKey, Share> read = new LinkedHashMap<>();
+                        IntStream.range(0, batch.size()).forEach(i -> read.put(batch.get(i), shares.get(i)));
+                        return record(read, sums, run, levels);
+                    }))
+                    .map(done ->
+                            run.moveTo(last == null ? null : Item.missing(new Key(last.subject(), last.resource()))));
+        });
+    }
+
+    Uni<Boolean> walkAccounts(Progress run, Map<String, Resource> levels) {
+        Map<AccountKey, Share> found = new ConcurrentHashMap<>();
+        var scans = new AtomicInteger();
+        // Most of the table is not accounts, so several of its pages share one question to the source.
+        return Steps.repeat(() -> books.scan(run.place(), (account, share) -> {
+                            if (share.own() > 0 && mentioned(account.resource(), run, levels)) {
+                                found.put(account, share);
+                                run.tally.add(Tally.Of.USAGE, account.resource(), share.own());
+                            }
+                        })
+                        .map(page ->
+                                run.moveTo(page.last()) && found.size() < Lookout.BATCH && scans.incrementAndGet() < SCANS))
+                .chain(() -> lookout.sums(List.copyOf(found.keySet())))
+                .chain(sums -> record(found, sums, run, levels))
+                .map(done -> run.place() != null);
+    }
+
+    static boolean mentioned(String resource, Progress run, Map<String, Resource> levels) {
+        return levels.containsKey(resource) && run.tally.get(Tally.Of.MENTIONS, resource) > 0;
+    }
+
+    /** The two sides were read at different times, so a difference between them only earns a proper sighting. */
+    private Uni<Void> record(
+            Map<AccountKey, Share> shares, Map<AccountKey, Long> sums, Progress run, Map<String, Resource> levels) {
+        List<AccountKey> suspects = shares.entrySet().stream()
+                .filter(share -> differ(
+                        share.getKey(),
+                        sums.getOrDefault(share.getKey(), share.getValue().own()),
+                        share.getValue().own(),
+                        levels))
+                .map(Map.Entry::getKey)
+                .toList();
+        return drifts.find(suspects).chain(known -> lookout.sight(suspects.stream()
+                        .filter(account -> !known.containsKey(account) || !known.get(account).pending())
+                        .toList())
+                .chain(sightings -> Steps.each(List.copyOf(sightings.entrySet()), seen -> {
+                    AccountKey account = seen.getKey();
+                    Sighting sighting = seen.getValue();
+                    Drift earlier = known.get(account);
+                    long corrected = earlier == null ? 0 : earlier.corrected();
+                    return differ(account, sighting.source(), sighting.own(), levels)
+                            ? drifts.replace(
+                                    earlier,
+                                    new Drift(account, Ids.draw(random), sighting, 0, corrected, true, run.silent))
+                            : Steps.done();
+                })));
+    }
+
+    private boolean differ(AccountKey account, long sum, long own, Map<String, Resource> levels) {
+        return !tuning.threshold()
+                .tolerates(
+                        sum, own, requireNonNull(levels.get(account.resource())).unit());
+    }
+
+    private static Map<AccountKey, Long> usable(List<Source.Sum> page, Progress run, Map<String, Resource> levels) {
+        Map<AccountKey, Long> sums = new LinkedHashMap<>();
+        for (Source.Sum sum : page) {
+            run.tally.add(Tally.Of.SUMS, 1);
+            String field = "resource";
+            try {
+                if (!levels.containsKey(sum.resource())) {
+                    throw Problem.invalid("must be a level that has a policy, not " + Problem.quote(sum.resource()));
+                }
+                field = "subject";
+                Subject subject = Subject.parse(sum.subject());
+                field = "the sum of amount";
+                sums.put(AccountKey.level(subject, sum.resource()), Amounts.of(sum.amount()));
+                run.tally.add(Tally.Of.MENTIONS, sum.resource(), 1);
+            } catch (Problem problem) {
+                run.tally.add(Tally.Of.SKIPPED, 1);
+                if (run.skipped == null) {
+                    run.skipped = "Some rows were skipped, the first because " + field + " " + problem.detail();
+                }
+            }
+        }
+        return sums;
+    }
+
+    private static <T> List<List<T>> batches(List<T> all) {
+        return IntStream.iterate(0, from -> from < all.size(), from -> from + Lookout.BATCH)
+                .mapToObj(from -> all.subList(from, Math.min(all.size(), from + Lookout.BATCH)))
+                .toList();
+    }
+}
