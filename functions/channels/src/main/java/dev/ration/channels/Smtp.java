@@ -44,6 +44,8 @@ final class Smtp {
         properties.put("start-tls", tls ? "DISABLED" : exposed ? "REQUIRED" : "OPTIONAL");
         // A connection kept between runs may have been dropped, and would cost a delivery one try.
         properties.put("keep-alive", "false");
+        // The mailer never closes a connection that hangs, so a few of those must not use up the pool.
+        properties.put("max-pool-size", "500");
         properties.put("own-host-name", senderDomain);
         if (user != null && password != null) {
             properties.put("username", user);
