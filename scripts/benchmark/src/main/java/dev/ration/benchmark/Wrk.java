@@ -1,0 +1,52 @@
+package dev.ration.benchmark;
+
+import dev.ration.testkit.LocalServer;
+import dev.ration.testkit.Programs;
+import dev.ration.testkit.Project;
+import dev.ration.testkit.RationServer;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Load from wrk: one thread and 64 connections, each sending its next request when the last is answered. */
+final class Wrk {
+    static final int CONNECTIONS = 64;
+
+    private final Path requests;
+
+    /** @param refused answers with a status of 400 or more */
+    record Run(long answered, long refused, long socketErrors, long micros, long p50Micros, long p99Micros) {}
+
+    /** @param lines each a path and, after a tab, any body to POST */
+    Wrk(Stream<String> lines) {
+        try {
+            requests = Files.write(Files.createTempFile("ration-requests-", ".txt"), lines.toList());
+            requests.toFile().deleteOnExit();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    Run run(LocalServer server, int seconds) {
+        Path script = Project.file("scripts/benchmark/src/main/resources/dev/ration/benchmark/requests.lua");
+        String output = Programs.run(List.of(
+                Programs.find("wrk"),
+                "--threads=1",
+                "--connections=" + CONNECTIONS,
+                "--duration=" + seconds,
+                "--timeout=30",
+                "--header=Authorization: Bearer " + RationServer.SERVICE_KEY,
+                "--script=" + script,
+                "http://" + server.address(),
+                "--",
+                requests.toString()));
+        long[] n = Stream.of(output.substring(output.lastIndexOf("result ")).split(" "))
+                .skip(1)
+                .mapToLong(Long::parseLong)
+                .toArray();
+        return new Run(n[0], n[1], n[2], n[3], n[4], n[5]);
+    }
+}
