@@ -1,5 +1,8 @@
 package dev.ration.wiring;
 
+import dev.ration.job.Job;
+import dev.ration.job.LapseJob;
+
 import dev.ration.admin.Erasure;
 import dev.ration.admin.ExpireJob;
 import dev.ration.admin.Grants;
@@ -28,7 +31,8 @@ final class AdminWiring {
         var grants = new Grants(base.table(), base.catalog(), reviews, base.audit(), base.time());
         var subjects = new Subjects(base.table(), base.catalog(), ledger.moves(), reviews, base.audit());
         var erasure = new Erasure(base.table(), base.catalog(), ledger, policies, grants, reviews, base.audit(), base.erasers());
-        base.jobs().add(Operation.EXPIRE, new ExpireJob(base.table(), ledger, reviews, base.time()));
+        Job expire = new ExpireJob(base.table(), ledger, reviews, base.time());
+base.jobs().add(Operation.EXPIRE, Tables.isLocal(base.settings()) ? new LapseJob(expire, base.table(), base.time()) : expire);
 
         Api api = base.api();
         var policyRoutes = new PolicyRoutes(policies);

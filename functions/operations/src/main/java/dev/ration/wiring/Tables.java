@@ -30,6 +30,10 @@ final class Tables {
         return new DynamoTable(DynamoClients.aws(region), name(settings), metrics);
     }
 
+    static boolean isLocal(Settings settings) {
+        return settings.optional("RATION_DYNAMODB_ENDPOINT") != null;
+    }
+
     static @Nullable DynamoTable replica(Settings settings, Metrics metrics) {
         String endpoint = settings.optional("RATION_REPLICA_ENDPOINT");
         String region = settings.optional("RATION_REPLICA_REGION");

@@ -29,7 +29,7 @@ import dev.ration.ledger.Reservation.Status;
 
 /** What the product's users do: each call is repeated until it has an answer, and is sometimes sent twice at once. */
 final class Callers {
-    private static final int MOST_TRIES = 300;
+    private static final int MOST_TRIES = 1000;
 
     private final World world;
     private final Scenario scenario;

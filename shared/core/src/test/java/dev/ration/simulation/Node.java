@@ -1,5 +1,7 @@
 package dev.ration.simulation;
 
+import java.util.function.Supplier;
+
 import dev.ration.cache.Stamps;
 import dev.ration.flow.Time;
 import dev.ration.ledger.LaneShape;
@@ -29,8 +31,9 @@ final class Node {
     private final List<Runnable> onCrash = new ArrayList<>();
     private boolean crashed;
 
-    Node(World world, Table store, Weather weather, LaneShape shape, UnaryOperator<Table> slip) {
+    Node(World world, Table store, Supplier<Weather> forecast, LaneShape shape, UnaryOperator<Table> slip) {
         this.world = world;
+        Weather weather = forecast.get();
         long skew = world.random.nextLong(-weather.skewMillis(), weather.skewMillis() + 1);
         time = new Time() {
             @Override
@@ -43,7 +46,7 @@ final class Node {
                 return Uni.createFrom().emitter(done -> later(millis, () -> done.complete(null)));
             }
         };
-        table = new RetryingTable(slip.apply(new Network(store, weather)), time);
+        table = new RetryingTable(slip.apply(new Network(store, forecast)), time);
         catalog = new Catalog(table, new Stamps(table, time), time);
         ledger = new Ledger(table, catalog, new Notifications(table, time), shape, Time.DAY, time, world.random.split());
     }
@@ -66,17 +69,16 @@ final class Node {
     }
 
     private final class Network extends RelayTable {
-        private final Weather weather;
+        private final Supplier<Weather> forecast;
 
-        Network(Table store, Weather weather) {
-            super(store);
-            this.weather = weather;
+ Network(Table store, Supplier<Weather> forecast) { super(store); this.forecast = forecast;
         }
 
         @Override
         protected <T> Uni<T> relay(String name, Uni<T> call) {
             return Uni.createFrom().emitter(reply -> {
-                Runnable timeout = () -> reply.fail(world.chance(0.7) ? Outage.passing("dropped", null) : Outage.lasting("timed out"));
+                Weather weather = forecast.get();
+Runnable timeout = () -> reply.fail(world.chance(0.7) ? Outage.passing("dropped", null) : Outage.lasting("timed out"));
                 if (crashed) {
                     return;
                 }
@@ -97,7 +99,7 @@ final class Node {
         }
 
         private long delay() {
-            return world.chance(weather.stall()) ? world.random.nextLong(9000) : world.random.nextLong(1, 12);
+            return world.chance(forecast.get().stall()) ? world.random.nextLong(9000) : world.random.nextLong(1, 12);
         }
     }
 }

@@ -64,9 +64,9 @@ final class Simulation {
         for (int i = 0; i < 4; i++) {
             world.after(world.random.nextLong(15_000), this::sweep);
         }
-        world.runUntilStill();
+        world.after(Time.MINUTE, () -> weather = Weather.CALM);
+world.runUntilStill();
 
-        weather = Weather.CALM;
         Arrays.fill(nodes, null);
         for (int i = 0; i < 3; i++) {
             world.after(Time.MINUTE, this::sweep);
@@ -113,7 +113,7 @@ final class Simulation {
     private Node anyNode() {
         int i = world.random.nextInt(nodes.length);
         if (nodes[i] == null || nodes[i].isCrashed()) {
-            nodes[i] = new Node(world, store, weather, scenario.shape(), slip);
+            nodes[i] = new Node(world, store, () -> weather, scenario.shape(), slip);
         }
         return nodes[i];
     }

@@ -1,0 +1,36 @@
+package dev.ration.acceptance;
+
+import dev.ration.testkit.RationServer;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class RolesTest {
+    private static final Map<String, String> KEYS =
+            Map.of("viewer", RationServer.VIEWER_KEY, "support", RationServer.SUPPORT_KEY, "service", RationServer.SERVICE_KEY, "admin", RationServer.ADMIN_KEY);
+
+    /** An empty request that is let in is refused for what it lacks, so nothing is changed. */
+    @ParameterizedTest
+    @CsvSource({
+        "GET,    /quota/usage,                 viewer support service admin",
+        "GET,    /audit,                       viewer support service admin",
+        "POST,   /quota/check,                 viewer support service admin",
+        "POST,   /quota/reserve,               service admin",
+        "POST,   /quota/reservations/x/commit, service admin",
+        "POST,   /quota/consume,               service admin",
+        "POST,   /quota/free,                  service admin",
+        "POST,   /quota/events,                service admin",
+        "PUT,    /quota/subjects,              service admin",
+        "POST,   /quota/grants,                support admin",
+        "DELETE, /quota/grants/x,              support admin",
+        "PUT,    /quota/policies,              admin",
+        "POST,   /quota/corrections,           admin",
+        "PUT,    /rate-rules,                  admin",
+        "POST,   /jobs/none,                   admin"
+    })
+    void aRouteAdmitsOnlyItsRoles(String method, String path, String roles) {
+        KEYS.forEach((role, key) -> assertThat(Target.shared().caller(key).send(method, path, null).status() != 403).as(role).isEqualTo(roles.contains(role)));
+        Target.shared().caller(null).send(method, path, null).expect(401);
+    }
+}
