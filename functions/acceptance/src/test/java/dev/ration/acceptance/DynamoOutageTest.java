@@ -1,5 +1,8 @@
 package dev.ration.acceptance;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.ration.testkit.Dynalite;
 import dev.ration.testkit.LocalServer;
 import dev.ration.testkit.RationServer;
@@ -12,9 +15,6 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static org.awaitility.Awaitility.await;
 
 @ServerOnly
 class DynamoOutageTest {
@@ -39,8 +39,17 @@ class DynamoOutageTest {
     void whileTheStoreIsFrozenOrKilledExactCallsFailAndTheRestGoOn(boolean frozen) throws Exception {
         Quota quota = Quota.on(one.admin());
         Quota calls = Quota.on(one.admin());
-        one.admin().put("/quota/policies", "{\"resource\":\"%s\",\"subjectType\":\"user\",\"limit\":1000000,\"window\":\"3650d\"}".formatted(calls.resource())).expect(200);
-        one.admin().put("/rate-rules", "{\"api\":\"%s\",\"limits\":[{\"limit\":2,\"per\":\"1h\"}]}".formatted(calls.resource())).expect(200);
+        one.admin()
+                .put(
+                        "/quota/policies",
+                        "{\"resource\":\"%s\",\"subjectType\":\"user\",\"limit\":1000000,\"window\":\"3650d\"}"
+                                .formatted(calls.resource()))
+                .expect(200);
+        one.admin()
+                .put(
+                        "/rate-rules",
+                        "{\"api\":\"%s\",\"limits\":[{\"limit\":2,\"per\":\"1h\"}]}".formatted(calls.resource()))
+                .expect(200);
         try (var uploaders = new Uploaders(List.of(quota, quota.through(two.admin())))) {
             calls.ask("consume", "user:a", 1).expect(200);
             String limited = "/rateLimit/ana/" + calls.resource();
@@ -51,7 +60,12 @@ class DynamoOutageTest {
             try {
                 uploaders.awaitOutage();
                 quota.ask("check", "user:0", 1).expect(503);
-                assertThat(calls.ask("consume", "user:a", 1).expect(200).json().get("used").asLong()).isEqualTo(2);
+                assertThat(calls.ask("consume", "user:a", 1)
+                                .expect(200)
+                                .json()
+                                .get("used")
+                                .asLong())
+                        .isEqualTo(2);
                 one.service().get(limited).expect(200);
                 one.service().get(limited).expect(429);
                 one.caller(null).get("/q/health/ready").expect(200);
@@ -84,10 +98,18 @@ class DynamoOutageTest {
     @Test
     void rulesAreReadFromTheReplicaAndTheLedgerNeverWritesThere() {
         Quota quota = Quota.on(one.admin()).limit("user", 10);
-        one.admin().put("/rate-rules", "{\"api\":\"%s\",\"limits\":[{\"limit\":1,\"per\":\"1h\"}]}".formatted(quota.resource())).expect(200);
-        try (Dynalite home = Dynalite.start(); RationServer server = server(home, Map.of("RATION_REPLICA_ENDPOINT", dynalite.endpoint().toString()))) {
+        one.admin()
+                .put(
+                        "/rate-rules",
+                        "{\"api\":\"%s\",\"limits\":[{\"limit\":1,\"per\":\"1h\"}]}".formatted(quota.resource()))
+                .expect(200);
+        try (Dynalite home = Dynalite.start();
+                RationServer server = server(
+                        home,
+                        Map.of("RATION_REPLICA_ENDPOINT", dynalite.endpoint().toString()))) {
             home.kill();
-            await().until(() -> server.service().get("/rateLimit/ana/" + quota.resource()).status() == 429);
+            await().until(() ->
+                    server.service().get("/rateLimit/ana/" + quota.resource()).status() == 429);
             quota.through(server.admin()).ask("reserve", "user:a", 1).expect(503);
         }
         assertThat(quota.standing("user:a").get("reserved").asLong()).isZero();

@@ -27,17 +27,26 @@ record Quota(Caller admin, String resource) {
     }
 
     Quota limit(String subjectType, Object limit) {
-        admin.put("/quota/policies", json("{'resource':'%s','subjectType':'%s','limit':'%s'}".formatted(resource, subjectType, limit))).expect(200);
+        admin.put(
+                        "/quota/policies",
+                        json("{'resource':'%s','subjectType':'%s','limit':'%s'}"
+                                .formatted(resource, subjectType, limit)))
+                .expect(200);
         return this;
     }
 
     void parent(String parent, String... children) {
-        String edits = Stream.of(children).map(child -> "{'subject':'%s','parent':'%s'}".formatted(subject(child), subject(parent))).collect(Collectors.joining(",", "[", "]"));
+        String edits = Stream.of(children)
+                .map(child -> "{'subject':'%s','parent':'%s'}".formatted(subject(child), subject(parent)))
+                .collect(Collectors.joining(",", "[", "]"));
         admin.put("/quota/subjects", json(edits)).expect(200);
     }
 
     CompletableFuture<Answer> send(String operation, String subject, Object amount, String... more) {
-        String fields = Stream.concat(Stream.of("'subject':'%s','resource':'%s','amount':%s".formatted(subject(subject), resource, amount)), Stream.of(more))
+        String fields = Stream.concat(
+                        Stream.of("'subject':'%s','resource':'%s','amount':%s"
+                                .formatted(subject(subject), resource, amount)),
+                        Stream.of(more))
                 .collect(Collectors.joining(",", "{", "}"));
         return admin.postAsync("/quota/" + operation, json(fields));
     }
@@ -47,7 +56,11 @@ record Quota(Caller admin, String resource) {
     }
 
     String reserve(String subject, long amount, String... more) {
-        return ask("reserve", subject, amount, more).expect(201).json().get("id").asText();
+        return ask("reserve", subject, amount, more)
+                .expect(201)
+                .json()
+                .get("id")
+                .asText();
     }
 
     Answer act(String id, String action, String body) {
@@ -55,7 +68,10 @@ record Quota(Caller admin, String resource) {
     }
 
     JsonNode standing(String subject) {
-        for (JsonNode standing : admin.get("/quota/usage?subject=" + subject(subject)).expect(200).json().get("usage")) {
+        for (JsonNode standing : admin.get("/quota/usage?subject=" + subject(subject))
+                .expect(200)
+                .json()
+                .get("usage")) {
             if (standing.get("resource").asText().equals(resource)) {
                 return standing;
             }
@@ -68,7 +84,9 @@ record Quota(Caller admin, String resource) {
     }
 
     static List<Answer> atOnce(int times, IntFunction<CompletableFuture<Answer>> call) {
-        return IntStream.range(0, times).mapToObj(call).toList().stream().map(CompletableFuture::join).toList();
+        return IntStream.range(0, times).mapToObj(call).toList().stream()
+                .map(CompletableFuture::join)
+                .toList();
     }
 
     private static String json(String text) {

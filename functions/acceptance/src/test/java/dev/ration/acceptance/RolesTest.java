@@ -1,14 +1,22 @@
 package dev.ration.acceptance;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.ration.testkit.RationServer;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class RolesTest {
-    private static final Map<String, String> KEYS =
-            Map.of("viewer", RationServer.VIEWER_KEY, "support", RationServer.SUPPORT_KEY, "service", RationServer.SERVICE_KEY, "admin", RationServer.ADMIN_KEY);
+    private static final Map<String, String> KEYS = Map.of(
+            "viewer",
+            RationServer.VIEWER_KEY,
+            "support",
+            RationServer.SUPPORT_KEY,
+            "service",
+            RationServer.SERVICE_KEY,
+            "admin",
+            RationServer.ADMIN_KEY);
 
     /** An empty request that is let in is refused for what it lacks, so nothing is changed. */
     @ParameterizedTest
@@ -30,7 +38,10 @@ class RolesTest {
         "POST,   /jobs/none,                   admin"
     })
     void aRouteAdmitsOnlyItsRoles(String method, String path, String roles) {
-        KEYS.forEach((role, key) -> assertThat(Target.shared().caller(key).send(method, path, null).status() != 403).as(role).isEqualTo(roles.contains(role)));
+        KEYS.forEach((role, key) -> assertThat(
+                        Target.shared().caller(key).send(method, path, null).status() != 403)
+                .as(role)
+                .isEqualTo(roles.contains(role)));
         Target.shared().caller(null).send(method, path, null).expect(401);
     }
 }

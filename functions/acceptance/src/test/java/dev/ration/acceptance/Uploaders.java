@@ -1,5 +1,8 @@
 package dev.ration.acceptance;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.ration.testkit.Answer;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -7,17 +10,13 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static org.awaitility.Awaitility.await;
-
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** Callers who upload without pause, and repeat each call, on any process, until they have its answer. */
 final class Uploaders implements AutoCloseable {
@@ -33,7 +32,13 @@ final class Uploaders implements AutoCloseable {
 
     Uploaders(List<Quota> processes) {
         this.processes = processes;
-        processes.get(0).limit("user", "1 TB").limit("org", "9 TB").parent("org:o", IntStream.range(0, USERS).mapToObj(i -> "user:" + i).toArray(String[]::new));
+        processes
+                .get(0)
+                .limit("user", "1 TB")
+                .limit("org", "9 TB")
+                .parent(
+                        "org:o",
+                        IntStream.range(0, USERS).mapToObj(i -> "user:" + i).toArray(String[]::new));
         IntStream.range(0, USERS).forEach(user -> charged.add(threads.submit(() -> upload(user))));
     }
 

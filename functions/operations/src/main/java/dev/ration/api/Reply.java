@@ -2,15 +2,14 @@ package dev.ration.api;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.io.IOException;
-import java.util.List;
-
 import dev.ration.problem.Outage;
 import dev.ration.problem.Problem;
 import dev.ration.table.Listing;
 import dev.ration.wire.Json;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import java.io.IOException;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 

@@ -36,7 +36,8 @@ public final class AuditTrail implements Handler {
         fields.put("at", Texts.instant(entry.atMillis()));
         fields.put("actor", entry.actor());
         fields.put("kind", change.kind());
-        fields.put("action", change.before().isEmpty() ? "created" : change.after().isEmpty() ? "deleted" : "changed");
+        fields.put(
+                "action", change.before().isEmpty() ? "created" : change.after().isEmpty() ? "deleted" : "changed");
         fields.put("confirmed", entry.confirmed());
         fields.put("before", change.before().isEmpty() ? null : change.before());
         fields.put("after", change.after().isEmpty() ? null : change.after());

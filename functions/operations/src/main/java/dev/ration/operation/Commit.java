@@ -30,6 +30,8 @@ public final class Commit implements Handler {
         } else if (fields.mentions("amount")) {
             amounts.put("", fields.amount("amount"));
         }
-        return reserving.commit(request.id(), amounts, fields.flag("force")).map(outcome -> ReservationReplies.of(outcome, true));
+        return reserving
+                .commit(request.id(), amounts, fields.flag("force"))
+                .map(outcome -> ReservationReplies.of(outcome, true));
     }
 }

@@ -38,9 +38,11 @@ public final class Correct implements Handler {
     public Uni<Reply> handle(Request request) {
         JsonNode body = request.json();
         List<Correction> corrections = Fields.oneOrMany(body, Correct::read);
-        Function<Correction, Uni<Chain>> chain = each -> catalog.governing(each.subject(), each.resource(), Cached.TO_REFUSE_MILLIS);
+        Function<Correction, Uni<Chain>> chain =
+                each -> catalog.governing(each.subject(), each.resource(), Cached.TO_REFUSE_MILLIS);
         return Steps.all(corrections, chain)
-                .chain(chains -> Steps.all(corrections, areIndependent(chains) ? 32 : 1, each -> quotas.correct(request.actor(), each)))
+                .chain(chains -> Steps.all(
+                        corrections, areIndependent(chains) ? 32 : 1, each -> quotas.correct(request.actor(), each)))
                 .map(results -> body.isArray()
                         ? Reply.objects(results, StandingJson::standings)
                         : Reply.object(200, out -> StandingJson.standings(out, results.get(0))));
@@ -48,7 +50,9 @@ public final class Correct implements Handler {
 
     /** Order matters only if one correction sets an account that another one changes too. */
     private static boolean areIndependent(List<Chain> chains) {
-        Map<AccountKey, Long> changes = chains.stream().flatMap(chain -> chain.terms().stream()).collect(Collectors.groupingBy(AccountKey::of, Collectors.counting()));
+        Map<AccountKey, Long> changes = chains.stream()
+                .flatMap(chain -> chain.terms().stream())
+                .collect(Collectors.groupingBy(AccountKey::of, Collectors.counting()));
         return chains.stream().allMatch(chain -> changes.getOrDefault(AccountKey.of(chain.own()), 0L) == 1);
     }
 

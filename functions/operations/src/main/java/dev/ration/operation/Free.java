@@ -18,6 +18,7 @@ public final class Free implements Handler {
     @Override
     public Uni<Reply> handle(Request request) {
         KeyedDemand body = KeyedDemand.one(request, request.json());
-        return ledger.free(body.demand(), body.key()).map(standings -> Reply.object(200, out -> StandingJson.standings(out, standings)));
+        return ledger.free(body.demand(), body.key())
+                .map(standings -> Reply.object(200, out -> StandingJson.standings(out, standings)));
     }
 }

@@ -21,7 +21,8 @@ import java.util.random.RandomGenerator;
 
 /** Gives, lists and revokes grants. */
 public final class GrantRoutes {
-    private static final List<String> FIELDS = List.of("subject", "resource", "amount", "validUntil", "validFor", "reason", "id");
+    private static final List<String> FIELDS =
+            List.of("subject", "resource", "amount", "validUntil", "validFor", "reason", "id");
 
     private final Grants grants;
     private final Time time;
@@ -38,7 +39,8 @@ public final class GrantRoutes {
         Long until = fields.optional("validUntil", Texts::instantMillis);
         long length = fields.optional("validFor", Durations::parseMillis, 0L);
         if (fields.has("validUntil") ? fields.has("validFor") : length == 0) {
-            throw Problem.invalid("give either validUntil (an instant) or validFor (a duration above 0)").at("validFor");
+            throw Problem.invalid("give either validUntil (an instant) or validFor (a duration above 0)")
+                    .at("validFor");
         }
         var grant = new Grant(
                 fields.optional("id", Ids::parse, Ids.draw(random)),
@@ -48,16 +50,19 @@ public final class GrantRoutes {
                 until != null ? until : time.nowMillis() + length,
                 fields.required("reason", Audit::parseReason));
         return grants.give(request.actor(), grant, until != null ? "until " + until : "for " + length)
-                .map(given -> Reply.json(given.repeat() ? 200 : 201, given.grant().fields()));
+                .map(given ->
+                        Reply.json(given.repeat() ? 200 : 201, given.grant().fields()));
     }
 
     public Uni<Reply> list(Request request) {
         return grants.live(request.query("subject").required("subject", Subject::parse))
-                .map(live -> Reply.json(200, Map.of("grants", live.stream().map(Grant::fields).toList())));
+                .map(live -> Reply.json(
+                        200, Map.of("grants", live.stream().map(Grant::fields).toList())));
     }
 
     public Uni<Reply> revoke(Request request) {
-        return grants.revoke(request.actor(), request.id(), request.query("subject").optional("subject", Subject::parse))
+        return grants.revoke(
+                        request.actor(), request.id(), request.query("subject").optional("subject", Subject::parse))
                 .map(ended -> Reply.json(200, ended.fields()));
     }
 }

@@ -21,12 +21,16 @@ public final class PolicyRoutes {
 
     public Uni<Reply> put(Request request) {
         JsonNode body = request.json();
-        return policies.put(request.actor(), Fields.oneOrMany(body, PolicyJson::read)).map(stored -> Reply.oneOrMany(body, stored, PolicyRoutes::json));
+        return policies.put(request.actor(), Fields.oneOrMany(body, PolicyJson::read))
+                .map(stored -> Reply.oneOrMany(body, stored, PolicyRoutes::json));
     }
 
     public Uni<Reply> list(Request request) {
         Fields query = request.query("resource", "next");
-        return policies.list(query.optional("resource", Resource::parseName), query.optional("next", token -> token), Table.PAGE)
+        return policies.list(
+                        query.optional("resource", Resource::parseName),
+                        query.optional("next", token -> token),
+                        Table.PAGE)
                 .map(listing -> Reply.listing("policies", listing, PolicyRoutes::json));
     }
 

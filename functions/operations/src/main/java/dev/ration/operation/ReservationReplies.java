@@ -33,11 +33,13 @@ final class ReservationReplies {
         }
         if (outcome instanceof Reserving.Exceeded exceeded) {
             Demand.Line reserved = exceeded.reserved();
-            String detail = "is more than the " + reserved.amount() + " of " + reserved.resource() + " reserved; the hold stays. " + FORCE;
+            String detail = "is more than the " + reserved.amount() + " of " + reserved.resource()
+                    + " reserved; the hold stays. " + FORCE;
             return Reply.problem(new Problem(422, "exceeds-reservation", detail).at("amount"));
         }
         String status = Texts.keyword(((Reserving.Ended) outcome).reservation().status());
-        return Reply.problem(new Problem(409, status, "The reservation is " + status + (committing ? ". " + FORCE : "")));
+        return Reply.problem(
+                new Problem(409, status, "The reservation is " + status + (committing ? ". " + FORCE : "")));
     }
 
     static Reply done(int status, Reserving.Done done) {

@@ -21,21 +21,25 @@ public final class ReservationRoutes {
 
     public Uni<Reply> find(Request request) {
         request.query();
-        return ledger.reserving().find(request.id()).map(reservation -> Reply.object(200, out -> write(out, reservation)));
+        return ledger.reserving()
+                .find(request.id())
+                .map(reservation -> Reply.object(200, out -> write(out, reservation)));
     }
 
     public Uni<Reply> listOpen(Request request) {
         Subject subject = request.query("subject").required("subject", Subject::parse);
-        return ledger.openHolds().reservations(subject, LISTED + 1).map(open -> Reply.object(200, out -> {
-            out.writeArrayFieldStart("reservations");
-            for (Reservation reservation : open.subList(0, Math.min(LISTED, open.size()))) {
-                out.writeStartObject();
-                write(out, reservation);
-                out.writeEndObject();
-            }
-            out.writeEndArray();
-            out.writeBooleanField("more", open.size() > LISTED);
-        }));
+        return ledger.openHolds()
+                .reservations(subject, LISTED + 1)
+                .map(open -> Reply.object(200, out -> {
+                    out.writeArrayFieldStart("reservations");
+                    for (Reservation reservation : open.subList(0, Math.min(LISTED, open.size()))) {
+                        out.writeStartObject();
+                        write(out, reservation);
+                        out.writeEndObject();
+                    }
+                    out.writeEndArray();
+                    out.writeBooleanField("more", open.size() > LISTED);
+                }));
     }
 
     private static void write(JsonGenerator out, Reservation reservation) throws IOException {

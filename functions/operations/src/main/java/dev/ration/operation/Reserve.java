@@ -31,12 +31,16 @@ public final class Reserve implements Handler {
         Fields fields = request.fields(FIELDS);
         Demand demand = DemandJson.read(fields, true);
         long ttlMillis = fields.optional("ttl", ReservationReplies::ttlMillis, 15 * Time.MINUTE);
-        return reserving.reserve(fields.optional("id", Ids::parse), demand, ttlMillis).map(outcome -> {
-            if (outcome instanceof Reserving.Done done) {
-                decisions.count(done.decision());
-                return ReservationReplies.done(done.repeat() ? 200 : 201, done);
-            }
-            return outcome instanceof Reserving.Refused refused ? decisions.refusal(refused.decision()) : ReservationReplies.of(outcome, false);
-        });
+        return reserving
+                .reserve(fields.optional("id", Ids::parse), demand, ttlMillis)
+                .map(outcome -> {
+                    if (outcome instanceof Reserving.Done done) {
+                        decisions.count(done.decision());
+                        return ReservationReplies.done(done.repeat() ? 200 : 201, done);
+                    }
+                    return outcome instanceof Reserving.Refused refused
+                            ? decisions.refusal(refused.decision())
+                            : ReservationReplies.of(outcome, false);
+                });
     }
 }

@@ -23,7 +23,8 @@ public final class SubjectRoutes {
 
     public Uni<Reply> put(Request request) {
         JsonNode body = request.json();
-        return subjects.put(request.actor(), Fields.oneOrMany(body, SubjectJson::read)).map(profiles -> Reply.oneOrMany(body, profiles, SubjectJson::write));
+        return subjects.put(request.actor(), Fields.oneOrMany(body, SubjectJson::read))
+                .map(profiles -> Reply.oneOrMany(body, profiles, SubjectJson::write));
     }
 
     public Uni<Reply> get(Request request) {
@@ -31,11 +32,13 @@ public final class SubjectRoutes {
         Subject subject = query.optional("subject", Subject::parse);
         return subject != null
                 ? subjects.find(subject).map(profile -> Reply.json(200, SubjectJson.write(profile)))
-                : subjects.list(query.optional("next", token -> token)).map(listing -> Reply.listing("subjects", listing, SubjectJson::write));
+                : subjects.list(query.optional("next", token -> token))
+                        .map(listing -> Reply.listing("subjects", listing, SubjectJson::write));
     }
 
     public Uni<Reply> delete(Request request) {
         Subject subject = request.query("subject").required("subject", Subject::parse);
-        return erasure.delete(request.actor(), subject).map(done -> Reply.json(200, Map.of("subject", subject.name(), "deleted", true)));
+        return erasure.delete(request.actor(), subject)
+                .map(done -> Reply.json(200, Map.of("subject", subject.name(), "deleted", true)));
     }
 }

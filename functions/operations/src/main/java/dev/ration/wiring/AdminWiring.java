@@ -1,8 +1,5 @@
 package dev.ration.wiring;
 
-import dev.ration.job.Job;
-import dev.ration.job.LapseJob;
-
 import dev.ration.admin.Erasure;
 import dev.ration.admin.ExpireJob;
 import dev.ration.admin.Grants;
@@ -10,6 +7,8 @@ import dev.ration.admin.Policies;
 import dev.ration.admin.Reviews;
 import dev.ration.admin.Subjects;
 import dev.ration.api.Api;
+import dev.ration.job.Job;
+import dev.ration.job.LapseJob;
 import dev.ration.ledger.Ledger;
 import dev.ration.operation.AuditTrail;
 import dev.ration.operation.Correct;
@@ -30,9 +29,13 @@ final class AdminWiring {
         var policies = new Policies(base.table(), base.catalog(), reviews, base.audit());
         var grants = new Grants(base.table(), base.catalog(), reviews, base.audit(), base.time());
         var subjects = new Subjects(base.table(), base.catalog(), ledger.moves(), reviews, base.audit());
-        var erasure = new Erasure(base.table(), base.catalog(), ledger, policies, grants, reviews, base.audit(), base.erasers());
+        var erasure = new Erasure(
+                base.table(), base.catalog(), ledger, policies, grants, reviews, base.audit(), base.erasers());
         Job expire = new ExpireJob(base.table(), ledger, reviews, base.time());
-base.jobs().add(Operation.EXPIRE, Tables.isLocal(base.settings()) ? new LapseJob(expire, base.table(), base.time()) : expire);
+        base.jobs()
+                .add(
+                        Operation.EXPIRE,
+                        Tables.isLocal(base.settings()) ? new LapseJob(expire, base.table(), base.time()) : expire);
 
         Api api = base.api();
         var policyRoutes = new PolicyRoutes(policies);

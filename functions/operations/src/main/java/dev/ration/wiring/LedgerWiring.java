@@ -23,7 +23,14 @@ public final class LedgerWiring {
     public LedgerWiring(Base base) {
         historyMillis = base.settings().get("RATION_HISTORY_KEEP", Durations::parseMillis, "400d");
         notifications = new Notifications(base.table(), base.time());
-        ledger = new Ledger(base.table(), base.catalog(), notifications, LaneShape.STANDARD, historyMillis, base.time(), base.random());
+        ledger = new Ledger(
+                base.table(),
+                base.catalog(),
+                notifications,
+                LaneShape.STANDARD,
+                historyMillis,
+                base.time(),
+                base.random());
 
         Api api = base.api();
         api.add(Route.RESERVE, new Reserve(ledger.reserving(), base.metrics(), base.time()));

@@ -1,8 +1,5 @@
 package dev.ration.wiring;
 
-import dev.ration.operation.JobRoutes;
-import dev.ration.wire.Route;
-
 /** The whole service, put together with no framework. The server and each function build one and serve from it. */
 public final class Ration implements AutoCloseable {
     private final Base base;

@@ -1,5 +1,7 @@
 package dev.ration.operation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.subject.Profile;
@@ -18,7 +20,6 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class BusyAccountTest extends QuotaFixture {
     private static final int USERS = 500;
@@ -38,13 +39,27 @@ class BusyAccountTest extends QuotaFixture {
         inParallel(USERS, i -> direct.update(new Update(Profile.key(new Subject("user:" + i))).set("parent", "org:o")));
         table.clear();
 
-        inParallel(10_000, i -> post("/quota/reserve", demand("user:" + i % USERS, 1_000_000_000)).invoke(answer -> answer.expect(201)));
+        inParallel(
+                10_000,
+                i -> post("/quota/reserve", demand("user:" + i % USERS, 1_000_000_000))
+                        .invoke(answer -> answer.expect(201)));
 
         has(ask("reserve", "user:1", 1), 429, "subject=org:o reserved=10000000000000 shortfall=1");
-        List<RecordingTable.Write> writes = table.writes.stream().filter(write -> write.key().partition().matches("account#org:o|lane#.*")).toList();
-        List<Integer> sizes = writes.stream().map(RecordingTable.Write::bytes).sorted().toList();
-        long busiest = Collections.max(writes.stream().collect(Collectors.groupingBy(RecordingTable.Write::key, Collectors.counting())).values());
-        System.out.printf("writes %d, busiest item %d, bytes: median %d, p99 %d, most %d%n", writes.size(), busiest, sizes.get(sizes.size() / 2), sizes.get(sizes.size() * 99 / 100), Collections.max(sizes));
+        List<RecordingTable.Write> writes = table.writes.stream()
+                .filter(write -> write.key().partition().matches("account#org:o|lane#.*"))
+                .toList();
+        List<Integer> sizes =
+                writes.stream().map(RecordingTable.Write::bytes).sorted().toList();
+        long busiest = Collections.max(writes.stream()
+                .collect(Collectors.groupingBy(RecordingTable.Write::key, Collectors.counting()))
+                .values());
+        System.out.printf(
+                "writes %d, busiest item %d, bytes: median %d, p99 %d, most %d%n",
+                writes.size(),
+                busiest,
+                sizes.get(sizes.size() / 2),
+                sizes.get(sizes.size() * 99 / 100),
+                Collections.max(sizes));
         assertThat(sizes.get(sizes.size() * 95 / 100)).isLessThanOrEqualTo(4096);
         assertThat(Collections.max(sizes)).isLessThanOrEqualTo(16_384);
         assertThat(busiest).isLessThanOrEqualTo(writes.size() / 8);
@@ -81,7 +96,12 @@ class BusyAccountTest extends QuotaFixture {
         expire();
         assertThat(notifications("org:o")).containsExactly("threshold 80", "grace-started");
         has(ask("free", "org:o", 500), 200, "used=300 reserved=100 state=within");
-        ration.ration().ledger().ledger().adjust("drift", new Subject("org:o"), "storage", -50, false).await().indefinitely();
+        ration.ration()
+                .ledger()
+                .ledger()
+                .adjust("drift", new Subject("org:o"), "storage", -50, false)
+                .await()
+                .indefinitely();
 
         ration.time().advance(16 * Time.MINUTE);
         parent("org:o", "group:g");
@@ -95,7 +115,10 @@ class BusyAccountTest extends QuotaFixture {
     /** Seventy holds of 10, which is enough for lanes. */
     private void spread(long limit) {
         limit("org", limit);
-        inParallel(70, i -> post("/quota/reserve", demand("org:o", 10, "'id':'r" + i + "'")).invoke(answer -> answer.expect(201)));
+        inParallel(
+                70,
+                i -> post("/quota/reserve", demand("org:o", 10, "'id':'r" + i + "'"))
+                        .invoke(answer -> answer.expect(201)));
         assertThat(everyItem()).anyMatch(item -> item.key().partition().startsWith("lane#"));
     }
 

@@ -1,12 +1,13 @@
 package dev.ration.operation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.ration.flow.Time;
 import dev.ration.wiring.InProcess;
 import java.time.Instant;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class ExactWindowTest extends QuotaFixture {
     private static final String MONTHLY = "'window':'month','counting':'exact'";
@@ -27,7 +28,8 @@ class ExactWindowTest extends QuotaFixture {
         limit("user", 10, "'counting':'exact','window':'" + window + "','timeZone':'" + zone + "'");
         has(ask("consume", "user:a", 10), 200, "resetsAt=" + end);
         ration.time().set(Instant.parse(end).minusMillis(1).toString());
-        assertThat(ask("consume", "user:a", 1).expect(429).header("Retry-After")).isNotNull();
+        assertThat(ask("consume", "user:a", 1).expect(429).header("Retry-After"))
+                .isNotNull();
         ration.time().advance(1);
         has(standing("user:a"), "used=0 warning=0");
         assertThat(notifications("user:a")).containsExactly("threshold 80", "threshold 100");

@@ -1,5 +1,7 @@
 package dev.ration.operation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.job.Job;
@@ -21,7 +23,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class GraceTest extends QuotaFixture {
     private static final long GB = 1_000_000_000;
@@ -44,7 +45,8 @@ class GraceTest extends QuotaFixture {
         ask("consume", "user:a", 1).expect(429);
         ration.time().advance(Time.SECOND);
         expire();
-        assertThat(notifications("user:a")).containsExactly("threshold 80", "threshold 100", "grace-started", "grace-ended");
+        assertThat(notifications("user:a"))
+                .containsExactly("threshold 80", "threshold 100", "grace-started", "grace-ended");
         ration.time().advance(Time.SECOND);
         has(ask("free", "user:a", 65 * GB - 1), 200, "state=enforced");
         has(ask("free", "user:a", 1), 200, "state=within graceEndsAt=null");
@@ -58,7 +60,8 @@ class GraceTest extends QuotaFixture {
         has(ask("check", "user:a", 110), 200, "allowed=true available=110");
         has(ask("consume", "user:a", 105), 200, "state=within standings/1/state=grace available=5");
         has(ask("reserve", "user:a", 6), 429, "subject=org:o shortfall=1");
-        ration.post("/quota/grants", demand("org:o", 2, "'validFor':'1d'", "'reason':'r'")).expect(201);
+        ration.post("/quota/grants", demand("org:o", 2, "'validFor':'1d'", "'reason':'r'"))
+                .expect(201);
         has(ask("consume", "user:a", 6), 200, "available=1");
         ration.time().advance(Time.HOUR);
         has(ask("consume", "user:a", 1), 429, "state=enforced shortfall=10");
@@ -67,7 +70,8 @@ class GraceTest extends QuotaFixture {
     @Test
     void anExpiredGrantStartsGraceWithNoCall() {
         limit("user", 10, "'thresholds':[]");
-        ration.post("/quota/grants", demand("user:a", 10, "'validFor':'1d'", "'reason':'r'")).expect(201);
+        ration.post("/quota/grants", demand("user:a", 10, "'validFor':'1d'", "'reason':'r'"))
+                .expect(201);
         ask("consume", "user:a", 15).expect(200);
         ration.time().advance(Time.HOUR);
         expire();
@@ -79,15 +83,25 @@ class GraceTest extends QuotaFixture {
     @Test
     void aCutForAWholeTypeIsSweptAndTheSweepResumes() {
         limit("user", 10, "'thresholds':[]");
-        IntStream.range(0, 12).forEach(i -> ask("consume", "user:" + i, i < 6 ? 9 : 2).expect(200));
+        IntStream.range(0, 12)
+                .forEach(i -> ask("consume", "user:" + i, i < 6 ? 9 : 2).expect(200));
         expire();
         Table table = ration.ration().base().table();
-        Steps.each(IntStream.range(0, 1200).boxed().toList(), i -> table.update(new Update(Key.alone("filler#" + i)))).await().indefinitely();
+        Steps.each(IntStream.range(0, 1200).boxed().toList(), i -> table.update(new Update(Key.alone("filler#" + i))))
+                .await()
+                .indefinitely();
         limit("user", 5, "'thresholds':[]");
-        var late = ration.ration().base().jobs().run(Operation.EXPIRE, Job.Run.scheduled(ration.time().nowMillis())).await().indefinitely();
+        var late = ration.ration()
+                .base()
+                .jobs()
+                .run(Operation.EXPIRE, Job.Run.scheduled(ration.time().nowMillis()))
+                .await()
+                .indefinitely();
         assertThat(late.report().status()).isEqualTo(Job.Status.PARTIAL);
         has(expire(), "status=done");
-        IntStream.range(0, 12).forEach(i -> assertThat(notifications("user:" + i)).isEqualTo(i < 6 ? List.of("grace-started") : List.of()));
+        IntStream.range(0, 12)
+                .forEach(i ->
+                        assertThat(notifications("user:" + i)).isEqualTo(i < 6 ? List.of("grace-started") : List.of()));
         assertThat(everyItem()).noneMatch(item -> item.key().partition().startsWith("sweep#"));
     }
 
@@ -132,7 +146,8 @@ class GraceTest extends QuotaFixture {
         ration = InProcess.start(Map.of(), table -> new RelayTable(table) {
             @Override
             public Uni<Optional<Item>> update(Update update) {
-                boolean hit = update.key().partition().startsWith(failing) && !update.changes().containsKey("holds");
+                boolean hit = update.key().partition().startsWith(failing)
+                        && !update.changes().containsKey("holds");
                 return hit && broken.get() ? Steps.fail(Outage.lasting("down")) : table.update(update);
             }
 

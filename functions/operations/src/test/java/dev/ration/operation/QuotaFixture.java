@@ -1,5 +1,7 @@
 package dev.ration.operation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.table.Item;
 import dev.ration.table.Page;
@@ -19,7 +21,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A fresh Ration for each test, with a short way to say the common things. */
 abstract class QuotaFixture {
@@ -37,7 +38,10 @@ abstract class QuotaFixture {
 
     /** A policy on {@code storage}. {@code more} is further fields, as JSON. */
     void limit(String subjectType, Object limit, String... more) {
-        ration.put("/quota/policies", body("'resource':'storage','subjectType':'" + subjectType + "','limit':'" + limit + "'", more)).expect(200);
+        ration.put(
+                        "/quota/policies",
+                        body("'resource':'storage','subjectType':'" + subjectType + "','limit':'" + limit + "'", more))
+                .expect(200);
     }
 
     Answer subject(String subject, String fields) {
@@ -57,11 +61,16 @@ abstract class QuotaFixture {
     }
 
     Answer correct(String subject, long used, String... more) {
-        return ration.post("/quota/corrections", body("'subject':'" + subject + "','resource':'storage','reason':'test','used':" + used, more));
+        return ration.post(
+                "/quota/corrections",
+                body("'subject':'" + subject + "','resource':'storage','reason':'test','used':" + used, more));
     }
 
     JsonNode standing(String subject) {
-        for (JsonNode standing : ration.get("/quota/usage?subject=" + Caller.encode(subject)).expect(200).json().get("usage")) {
+        for (JsonNode standing : ration.get("/quota/usage?subject=" + Caller.encode(subject))
+                .expect(200)
+                .json()
+                .get("usage")) {
             if (standing.get("resource").asText().equals("storage")) {
                 return standing;
             }
@@ -80,22 +89,34 @@ abstract class QuotaFixture {
     /** Oldest first, as "type" or "threshold 80". It reads no account, so it brings no review about. */
     List<String> notifications(String subject) {
         List<JsonNode> all = new ArrayList<>();
-        ration.get("/quota/notifications?subject=" + subject).expect(200).json().get("notifications").forEach(all::add);
+        ration.get("/quota/notifications?subject=" + subject)
+                .expect(200)
+                .json()
+                .get("notifications")
+                .forEach(all::add);
         return all.stream()
-                .sorted(Comparator.comparing(each -> Instant.parse(each.get("at").asText())))
-                .map(each -> each.get("type").asText() + (each.path("threshold").asInt() > 0 ? " " + each.get("threshold") : ""))
+                .sorted(Comparator.comparing(
+                        each -> Instant.parse(each.get("at").asText())))
+                .map(each -> each.get("type").asText()
+                        + (each.path("threshold").asInt() > 0 ? " " + each.get("threshold") : ""))
                 .toList();
     }
 
     List<Answer> atOnce(int times, String path, IntFunction<String> json) {
-        return IntStream.range(0, times).mapToObj(i -> ration.send("POST", path, json.apply(i), Map.of())).toList().stream().map(CompletableFuture::join).toList();
+        return IntStream.range(0, times)
+                .mapToObj(i -> ration.send("POST", path, json.apply(i), Map.of()))
+                .toList()
+                .stream()
+                .map(CompletableFuture::join)
+                .toList();
     }
 
     List<Item> everyItem() {
         List<Item> items = new ArrayList<>();
         Item last = null;
         do {
-            Page page = ration.ration().base().table().scan("", last, 1000).await().indefinitely();
+            Page page =
+                    ration.ration().base().table().scan("", last, 1000).await().indefinitely();
             items.addAll(page.items());
             last = page.last();
         } while (last != null);
@@ -108,7 +129,10 @@ abstract class QuotaFixture {
 
     /** Asserts some fields of an answer, given as {@code name=value} with spaces between. */
     static void has(JsonNode json, String expected) {
-        String actual = Arrays.stream(expected.split(" ")).map(pair -> pair.split("=")[0]).map(name -> name + "=" + json.at("/" + name).asText()).collect(Collectors.joining(" "));
+        String actual = Arrays.stream(expected.split(" "))
+                .map(pair -> pair.split("=")[0])
+                .map(name -> name + "=" + json.at("/" + name).asText())
+                .collect(Collectors.joining(" "));
         assertThat(actual).as(json.toString()).isEqualTo(expected);
     }
 

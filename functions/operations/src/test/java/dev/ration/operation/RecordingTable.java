@@ -1,5 +1,7 @@
 package dev.ration.operation;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ration.table.Item;
 import dev.ration.table.Key;
 import dev.ration.table.RelayTable;
@@ -11,7 +13,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Notes every call to the table, and the item that each write left. */
 final class RecordingTable extends RelayTable {
@@ -32,10 +33,13 @@ final class RecordingTable extends RelayTable {
 
     @Override
     public Uni<Optional<Item>> update(Update update) {
-        return super.update(update).invoke(written -> writes.add(new Write(
-                update.key(),
-                written.map(RecordingTable::bytes).orElse(0),
-                written.filter(item -> item.has(Schema.DUE_AT)).map(item -> item.key() + item.text(Schema.DUE_QUEUE) + item.number(Schema.DUE_AT)).orElse(""))));
+        return super.update(update)
+                .invoke(written -> writes.add(new Write(
+                        update.key(),
+                        written.map(RecordingTable::bytes).orElse(0),
+                        written.filter(item -> item.has(Schema.DUE_AT))
+                                .map(item -> item.key() + item.text(Schema.DUE_QUEUE) + item.number(Schema.DUE_AT))
+                                .orElse(""))));
     }
 
     @Override

@@ -1,11 +1,12 @@
 package dev.ration.operation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.ration.flow.Time;
 import dev.ration.testkit.Answer;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class ReservationTest extends QuotaFixture {
     @BeforeEach
@@ -15,7 +16,10 @@ class ReservationTest extends QuotaFixture {
 
     @Test
     void aRepeatedReserveHoldsOnceAndShowsThePresentStatus() {
-        has(ask("reserve", "user:a", 60, "'id':'r'"), 201, "status=held amount=60 reserved=60 remaining=40 expiresAt=2027-03-10T12:15:00Z");
+        has(
+                ask("reserve", "user:a", 60, "'id':'r'"),
+                201,
+                "status=held amount=60 reserved=60 remaining=40 expiresAt=2027-03-10T12:15:00Z");
         has(ask("reserve", "user:a", 60, "'id':'r'"), 200, "status=held reserved=60");
         has(ask("reserve", "user:a", 61, "'id':'r'"), 422, "code=id-reused");
         has(ask("reserve", "user:b", 60, "'id':'r'"), 422, "code=id-reused");
@@ -26,7 +30,10 @@ class ReservationTest extends QuotaFixture {
 
     @Test
     void manyCopiesOfOneReserveHoldOnce() {
-        assertThat(atOnce(8, "/quota/reserve", i -> demand("user:a", 60, "'id':'r'"))).extracting(Answer::status).containsOnlyOnce(201).containsOnly(201, 200);
+        assertThat(atOnce(8, "/quota/reserve", i -> demand("user:a", 60, "'id':'r'")))
+                .extracting(Answer::status)
+                .containsOnlyOnce(201)
+                .containsOnly(201, 200);
         has(standing("user:a"), "reserved=60");
     }
 
@@ -84,7 +91,10 @@ class ReservationTest extends QuotaFixture {
         has(expire(), "counts/overdueHolds=0");
         ration.time().advance(15 * Time.MINUTE);
         has(expire(), "status=done");
-        assertThat(everyItem()).filteredOn(item -> item.key().partition().startsWith("account#")).hasSize(2).allMatch(item -> item.number("total") == 0);
+        assertThat(everyItem())
+                .filteredOn(item -> item.key().partition().startsWith("account#"))
+                .hasSize(2)
+                .allMatch(item -> item.number("total") == 0);
         has(ration.get("/quota/reservations/r"), 200, "status=expired");
         expire();
         has(expire(), "counts/visited=0");
@@ -101,22 +111,43 @@ class ReservationTest extends QuotaFixture {
 
     @Test
     void itemsPassOrFailTogether() {
-        ration.put("/quota/policies", "{'resource':'uploads','subjectType':'user','limit':1,'window':'hour','counting':'exact'}").expect(200);
-        String items = "'subject':'user:a','items':[{'resource':'storage','amount':40},{'resource':'uploads','amount':1}]";
-        has(ration.post("/quota/reserve", "{'id':'r'," + items + "}"), 201, "resource=storage standings/1/resource=uploads standings/1/reserved=1");
-        has(ration.post("/quota/reserve", "{" + items + "}"), 429, "resource=uploads shortfall=1 standings/0/reserved=40");
+        ration.put(
+                        "/quota/policies",
+                        "{'resource':'uploads','subjectType':'user','limit':1,'window':'hour','counting':'exact'}")
+                .expect(200);
+        String items =
+                "'subject':'user:a','items':[{'resource':'storage','amount':40},{'resource':'uploads','amount':1}]";
+        has(
+                ration.post("/quota/reserve", "{'id':'r'," + items + "}"),
+                201,
+                "resource=storage standings/1/resource=uploads standings/1/reserved=1");
+        has(
+                ration.post("/quota/reserve", "{" + items + "}"),
+                429,
+                "resource=uploads shortfall=1 standings/0/reserved=40");
         has(act("r", "commit", "{'amount':1}"), 422, "code=not-reserved");
         has(act("r", "commit", "{'items':[{'resource':'files','amount':1}]}"), 422, "code=not-reserved");
-        has(act("r", "commit", "{'items':[{'resource':'storage','amount':30}]}"), 200, "used=30 reserved=0 standings/1/used=1");
+        has(
+                act("r", "commit", "{'items':[{'resource':'storage','amount':30}]}"),
+                200,
+                "used=30 reserved=0 standings/1/used=1");
     }
 
     @Test
     void aFastResourceCannotBeReservedFreedOrMixedIn() {
-        ration.put("/quota/policies", "{'resource':'calls','subjectType':'user','limit':5,'window':'day'}").expect(200);
+        ration.put("/quota/policies", "{'resource':'calls','subjectType':'user','limit':5,'window':'day'}")
+                .expect(200);
         for (String operation : List.of("reserve", "free")) {
-            assertThat(ration.post("/quota/" + operation, "{'subject':'user:a','resource':'calls','amount':1}").expect(422).text()).contains("consume", "counting: exact");
+            assertThat(ration.post("/quota/" + operation, "{'subject':'user:a','resource':'calls','amount':1}")
+                            .expect(422)
+                            .text())
+                    .contains("consume", "counting: exact");
         }
-        has(ration.post("/quota/consume", "{'subject':'user:a','items':[{'resource':'storage'},{'resource':'calls'}]}"), 422, "code=mixed-counting");
+        has(
+                ration.post(
+                        "/quota/consume", "{'subject':'user:a','items':[{'resource':'storage'},{'resource':'calls'}]}"),
+                422,
+                "code=mixed-counting");
     }
 
     @Test
@@ -140,13 +171,21 @@ class ReservationTest extends QuotaFixture {
         parent("user:a", "org:o");
         ask("reserve", "user:a", 1, "'id':'late'", "'ttl':60");
         ask("reserve", "user:a", 2, "'id':'soon'", "'ttl':30");
-        has(ration.get("/quota/reservations?subject=org:o"), 200, "reservations/0/id=soon reservations/1/id=late more=false");
+        has(
+                ration.get("/quota/reservations?subject=org:o"),
+                200,
+                "reservations/0/id=soon reservations/1/id=late more=false");
     }
 
     @Test
     void eventsAreCountedOnceEvenPastTheLimit() {
-        String events = "[{'id':'1','subject':'user:a','resource':'storage','amount':70},{'id':'2','subject':'user:a','resource':'storage','amount':80}]";
-        assertThat(atOnce(4, "/quota/events", i -> events).stream().mapToInt(answer -> answer.expect(202).json().get("accepted").asInt()).sum()).isEqualTo(2);
+        String events =
+                "[{'id':'1','subject':'user:a','resource':'storage','amount':70},{'id':'2','subject':'user:a','resource':'storage','amount':80}]";
+        assertThat(atOnce(4, "/quota/events", i -> events).stream()
+                        .mapToInt(answer ->
+                                answer.expect(202).json().get("accepted").asInt())
+                        .sum())
+                .isEqualTo(2);
         has(standing("user:a"), "used=150 remaining=0");
     }
 }

@@ -1,12 +1,13 @@
 package dev.ration.operation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.ration.wiring.InProcess;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class StoreCostTest extends QuotaFixture {
     private RecordingTable table;
@@ -23,12 +24,18 @@ class StoreCostTest extends QuotaFixture {
     @ParameterizedTest
     @ValueSource(strings = {"", "{'amount':1500000000}"})
     void reserveAndCommitAreFourSmallWritesAndOneIndexWrite(String commit) {
-        String id = ask("reserve", "user:ana", 2_000_000_000).expect(201).json().get("id").asText();
+        String id = ask("reserve", "user:ana", 2_000_000_000)
+                .expect(201)
+                .json()
+                .get("id")
+                .asText();
         act(id, "commit", commit).expect(200);
         assertThat(table.calls).containsExactly("update", "update", "update", "update");
         assertThat(table.writes).allMatch(write -> write.bytes() > 0 && write.bytes() < 1000);
         // A keys-only index is written only when an item's index key appears, changes or goes.
-        assertThat(table.writes.stream().map(RecordingTable.Write::indexKey).filter(key -> !key.isEmpty())).hasSize(2).containsOnly(table.writes.get(0).indexKey());
+        assertThat(table.writes.stream().map(RecordingTable.Write::indexKey).filter(key -> !key.isEmpty()))
+                .hasSize(2)
+                .containsOnly(table.writes.get(0).indexKey());
     }
 
     @ParameterizedTest

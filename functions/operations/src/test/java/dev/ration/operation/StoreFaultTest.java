@@ -1,5 +1,7 @@
 package dev.ration.operation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Outage;
@@ -14,7 +16,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Faults that dynalite never has by itself, put in front of it. */
 class StoreFaultTest extends QuotaFixture {
@@ -42,7 +43,8 @@ class StoreFaultTest extends QuotaFixture {
 
     /** A consume under one parent is five writes: two holds, its record, and two settlements. */
     @ParameterizedTest
-    @CsvSource({"0,false", "0,true", "1,false", "1,true", "2,false", "2,true", "3,false", "3,true", "4,false", "4,true"})
+    @CsvSource({"0,false", "0,true", "1,false", "1,true", "2,false", "2,true", "3,false", "3,true", "4,false", "4,true"
+    })
     void aConsumeThatTheStoreFailsInIsChargedOnceWhenRepeated(int write, boolean lands) {
         ask("check", "user:a", 1).expect(200);
         landing = lands;
@@ -68,7 +70,10 @@ class StoreFaultTest extends QuotaFixture {
             down = false;
             ration.time().advance(Time.MINUTE);
             expire();
-            String parent = ration.get("/quota/subjects?subject=user:a").json().get("parent").asText();
+            String parent = ration.get("/quota/subjects?subject=user:a")
+                    .json()
+                    .get("parent")
+                    .asText();
             assertThat(List.of(used(parent), used("org:o") + used("org:p"))).containsOnly(60L);
         }
     }

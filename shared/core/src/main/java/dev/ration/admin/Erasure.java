@@ -25,7 +25,15 @@ public final class Erasure {
     private final List<Function<Subject, Uni<Void>>> erasers;
 
     /** {@code erasers} are the other parts that keep something about subjects; the list may grow until start-up ends. */
-    public Erasure(Table table, Catalog catalog, Ledger ledger, Policies policies, Grants grants, Reviews reviews, Audit audit, List<Function<Subject, Uni<Void>>> erasers) {
+    public Erasure(
+            Table table,
+            Catalog catalog,
+            Ledger ledger,
+            Policies policies,
+            Grants grants,
+            Reviews reviews,
+            Audit audit,
+            List<Function<Subject, Uni<Void>>> erasers) {
         this.table = table;
         this.catalog = catalog;
         this.ledger = ledger;
@@ -38,15 +46,19 @@ public final class Erasure {
 
     public Uni<Void> delete(String actor, Subject subject) {
         var change = new Audit.Change("subject", Map.of("subject", Audit.ERASED), Map.of());
-        return audit.record(actor, change, () -> ledger.moves().detach(subject)
-                .chain(() -> reviews.erase(subject))
-                // Counters go before their accounts, or a flush would bring an account back.
-                .chain(() -> Steps.inTurn(erasers, eraser -> eraser.apply(subject)))
-                .chain(() -> ledger.openHolds().eraseAccounts(subject))
-                .chain(() -> catalog.dossier(subject, 0))
-                .chain(dossier -> policies.erase(dossier).chain(() -> grants.erase(dossier)))
-                .chain(() -> table.deleteAll(Range.of(Profile.partition(subject))))
-                .chain(() -> catalog.subjectChanged(subject))
-                .chain(() -> audit.erase(subject)));
+        return audit.record(
+                actor,
+                change,
+                () -> ledger.moves()
+                        .detach(subject)
+                        .chain(() -> reviews.erase(subject))
+                        // Counters go before their accounts, or a flush would bring an account back.
+                        .chain(() -> Steps.inTurn(erasers, eraser -> eraser.apply(subject)))
+                        .chain(() -> ledger.openHolds().eraseAccounts(subject))
+                        .chain(() -> catalog.dossier(subject, 0))
+                        .chain(dossier -> policies.erase(dossier).chain(() -> grants.erase(dossier)))
+                        .chain(() -> table.deleteAll(Range.of(Profile.partition(subject))))
+                        .chain(() -> catalog.subjectChanged(subject))
+                        .chain(() -> audit.erase(subject)));
     }
 }

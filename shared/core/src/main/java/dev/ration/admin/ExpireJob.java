@@ -35,9 +35,11 @@ public final class ExpireJob implements Job {
         var overdue = new AtomicLong();
         List<Key> sweeps = new CopyOnWriteArrayList<>();
         // A sweep can take all the time there is, so it waits until the holds have been seen to.
-        return Queue.EXPIRE.drain(table, time, run.deadlineMillis(), key -> visit(key, overdue, sweeps))
+        return Queue.EXPIRE
+                .drain(table, time, run.deadlineMillis(), key -> visit(key, overdue, sweeps))
                 .chain(pass -> Steps.all(sweeps, 1, sweep -> reviews.visitSweep(sweep, run.deadlineMillis()))
-                        .map(finished -> new Queue.Pass(pass.visited(), pass.failed(), pass.finished() && !finished.contains(false))))
+                        .map(finished -> new Queue.Pass(
+                                pass.visited(), pass.failed(), pass.finished() && !finished.contains(false))))
                 .map(pass -> pass.report(Map.of("overdueHolds", overdue.get())));
     }
 

@@ -1,5 +1,7 @@
 package dev.ration.admin;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ration.audit.Audit;
 import dev.ration.flow.Steps;
 import dev.ration.policy.Catalog;
@@ -27,7 +29,6 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** Writes and lists policies. One for a single subject lives with that subject, and is listed in an index. */
 public final class Policies {
@@ -50,50 +51,76 @@ public final class Policies {
 
     /** Checks the whole batch before it writes any of it. */
     public Uni<List<Stored>> put(String actor, List<PolicyDraft> drafts) {
-        Set<Scope> replaced = drafts.stream().map(draft -> draft.policy().scope()).collect(Collectors.toSet());
-        List<String> names = replaced.stream().map(Scope::resource).distinct().sorted().toList();
-        return catalog.rulebook(0).chain(book -> Steps.all(names, name -> scopes(book, name, replaced.size() + 1)).chain(existing -> {
-            Map<String, Resource> known = new HashMap<>();
-            Set<String> shared = new HashSet<>();
-            for (Scope scope : existing.stream().flatMap(List::stream).toList()) {
-                known.put(scope.resource(), requireNonNull(book.resources().get(scope.resource())));
-                if (!replaced.contains(scope)) {
-                    shared.add(scope.resource());
-                }
-            }
-            Map<String, Resource> resources = PolicyDraft.resources(drafts, known, shared);
-            List<Stored> batch = drafts.stream().map(draft -> new Stored(draft.policy(), requireNonNull(resources.get(draft.policy().scope().resource())))).toList();
-            return Steps.each(List.copyOf(resources.values()), resource -> resource.equals(book.resources().get(resource.name())) ? Steps.done() : define(resource))
-                    .chain(() -> Steps.each(batch, stored -> write(actor, stored, book)))
-                    .chain(catalog::rulebookChanged)
-                    .replaceWith(batch);
-        }));
+        Set<Scope> replaced =
+                drafts.stream().map(draft -> draft.policy().scope()).collect(Collectors.toSet());
+        List<String> names =
+                replaced.stream().map(Scope::resource).distinct().sorted().toList();
+        return catalog.rulebook(0)
+                .chain(book -> Steps.all(names, name -> scopes(book, name, replaced.size() + 1))
+                        .chain(existing -> {
+                            Map<String, Resource> known = new HashMap<>();
+                            Set<String> shared = new HashSet<>();
+                            for (Scope scope :
+                                    existing.stream().flatMap(List::stream).toList()) {
+                                known.put(
+                                        scope.resource(),
+                                        requireNonNull(book.resources().get(scope.resource())));
+                                if (!replaced.contains(scope)) {
+                                    shared.add(scope.resource());
+                                }
+                            }
+                            Map<String, Resource> resources = PolicyDraft.resources(drafts, known, shared);
+                            List<Stored> batch = drafts.stream()
+                                    .map(draft -> new Stored(
+                                            draft.policy(),
+                                            requireNonNull(resources.get(
+                                                    draft.policy().scope().resource()))))
+                                    .toList();
+                            return Steps.each(
+                                            List.copyOf(resources.values()),
+                                            resource -> resource.equals(
+                                                            book.resources().get(resource.name()))
+                                                    ? Steps.done()
+                                                    : define(resource))
+                                    .chain(() -> Steps.each(batch, stored -> write(actor, stored, book)))
+                                    .chain(catalog::rulebookChanged)
+                                    .replaceWith(batch);
+                        }));
     }
 
     public Uni<Stored> delete(String actor, Scope scope) {
-        return catalog.rulebook(0).chain(book -> table.get(scope.key()).chain(item -> {
-            Resource resource = book.resources().get(scope.resource());
-            if (resource == null || !item.exists()) {
-                return Steps.fail(new Problem(404, "no-policy", "There is no policy for " + scope.fields()));
-            }
-            var stored = new Stored(item.read(Policy::read), resource);
-            return audit.record(actor, new Audit.Change(KIND, fields(stored), Map.of()), () -> changing(scope, true, () -> table.delete(scope.key())))
-                    .chain(() -> scope.subject() == null ? Steps.done() : table.delete(indexKey(scope)))
-                    .replaceWith(stored);
-        }));
+        return catalog.rulebook(0)
+                .chain(book -> table.get(scope.key()).chain(item -> {
+                    Resource resource = book.resources().get(scope.resource());
+                    if (resource == null || !item.exists()) {
+                        return Steps.fail(new Problem(404, "no-policy", "There is no policy for " + scope.fields()));
+                    }
+                    var stored = new Stored(item.read(Policy::read), resource);
+                    return audit.record(
+                                    actor,
+                                    new Audit.Change(KIND, fields(stored), Map.of()),
+                                    () -> changing(scope, true, () -> table.delete(scope.key())))
+                            .chain(() -> scope.subject() == null ? Steps.done() : table.delete(indexKey(scope)))
+                            .replaceWith(stored);
+                }));
     }
 
     /** The first page has all the policies for types and plans; those for single subjects follow, page by page. */
     public Uni<Listing<Stored>> list(@Nullable String resource, @Nullable String next, int limit) {
         Range range = resource == null ? Range.of(INDEX) : Range.of(INDEX, resource + "#");
-        return catalog.rulebook(0).chain(book -> table.query(range, next == null ? null : range.resume(next), limit).chain(page -> indexed(page.items()).map(own -> {
-            Stream<Policy> general = next == null ? book.policies().values().stream() : Stream.empty();
-            List<Stored> found = Stream.concat(general, own.stream())
-                    .filter(policy -> resource == null || policy.scope().resource().equals(resource))
-                    .flatMap(policy -> Stream.ofNullable(book.resources().get(policy.scope().resource())).map(defined -> new Stored(policy, defined)))
-                    .toList();
-            return new Listing<>(found, page.listing(Item::key).next());
-        })));
+        return catalog.rulebook(0)
+                .chain(book -> table.query(range, next == null ? null : range.resume(next), limit)
+                        .chain(page -> indexed(page.items()).map(own -> {
+                            Stream<Policy> general = next == null ? book.policies().values().stream() : Stream.empty();
+                            List<Stored> found = Stream.concat(general, own.stream())
+                                    .filter(policy -> resource == null
+                                            || policy.scope().resource().equals(resource))
+                                    .flatMap(policy -> Stream.ofNullable(book.resources()
+                                                    .get(policy.scope().resource()))
+                                            .map(defined -> new Stored(policy, defined)))
+                                    .toList();
+                            return new Listing<>(found, page.listing(Item::key).next());
+                        })));
     }
 
     Uni<Void> erase(Dossier dossier) {
@@ -101,10 +128,13 @@ public final class Policies {
     }
 
     private Uni<List<Scope>> scopes(Rulebook book, String resource, int enough) {
-        return table.query(Range.of(INDEX, resource + "#"), null, enough).chain(page -> indexed(page.items())).map(own -> Stream.concat(book.policies().values().stream(), own.stream())
-                .map(Policy::scope)
-                .filter(scope -> scope.resource().equals(resource) && book.resources().containsKey(resource))
-                .toList());
+        return table.query(Range.of(INDEX, resource + "#"), null, enough)
+                .chain(page -> indexed(page.items()))
+                .map(own -> Stream.concat(book.policies().values().stream(), own.stream())
+                        .map(Policy::scope)
+                        .filter(scope -> scope.resource().equals(resource)
+                                && book.resources().containsKey(resource))
+                        .toList());
     }
 
     /** An index entry is written before its policy, so one may point at nothing. */
@@ -113,24 +143,40 @@ public final class Policies {
                 .map(entry -> entry.key().sort().split("#", 2))
                 .map(parts -> new Scope(parts[0], null, null, new Subject(parts[1])).key())
                 .toList();
-        return table.getAll(keys).map(items -> items.stream().filter(Item::exists).map(item -> item.read(Policy::read)).toList());
+        return table.getAll(keys)
+                .map(items -> items.stream()
+                        .filter(Item::exists)
+                        .map(item -> item.read(Policy::read))
+                        .toList());
     }
 
     private Uni<?> define(Resource resource) {
-        return table.update(new Update(Rulebook.key(resource)).setAll(resource.fields()).repeatable()).chain(catalog::rulebookChanged);
+        return table.update(new Update(Rulebook.key(resource))
+                        .setAll(resource.fields())
+                        .repeatable())
+                .chain(catalog::rulebookChanged);
     }
 
     private Uni<?> write(String actor, Stored stored, Rulebook book) {
         Scope scope = stored.policy().scope();
         Resource was = book.resources().get(scope.resource());
         return table.get(scope.key()).chain(item -> {
-            Map<String, Object> before = item.exists() && was != null ? fields(new Stored(item.read(Policy::read), was)) : Map.of();
+            Map<String, Object> before =
+                    item.exists() && was != null ? fields(new Stored(item.read(Policy::read), was)) : Map.of();
             if (before.equals(fields(stored))) {
                 return scope.subject() == null ? Steps.done() : catalog.subjectChanged(scope.subject());
             }
-            Update update = new Update(scope.key()).remove("ceiling").setAll(stored.policy().fields()).repeatable();
-            Uni<?> indexed = scope.subject() == null ? Steps.done() : table.update(new Update(indexKey(scope)).repeatable());
-            return audit.record(actor, new Audit.Change(KIND, before, fields(stored)), () -> indexed.chain(() -> changing(scope, was != null, () -> table.update(update).replaceWithVoid())));
+            Update update = new Update(scope.key())
+                    .remove("ceiling")
+                    .setAll(stored.policy().fields())
+                    .repeatable();
+            Uni<?> indexed =
+                    scope.subject() == null ? Steps.done() : table.update(new Update(indexKey(scope)).repeatable());
+            return audit.record(
+                    actor,
+                    new Audit.Change(KIND, before, fields(stored)),
+                    () -> indexed.chain(() -> changing(
+                            scope, was != null, () -> table.update(update).replaceWithVoid())));
         });
     }
 

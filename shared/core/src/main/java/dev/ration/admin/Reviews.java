@@ -53,12 +53,17 @@ public final class Reviews {
     }
 
     Uni<Void> schedule(Subject subject, long atMillis) {
-        return table.update(Queue.EXPIRE.mark(new Update(new Key(SUBJECT + subject, Texts.sortable(atMillis))), atMillis).repeatable()).replaceWithVoid();
+        return table.update(Queue.EXPIRE
+                        .mark(new Update(new Key(SUBJECT + subject, Texts.sortable(atMillis))), atMillis)
+                        .repeatable())
+                .replaceWithVoid();
     }
 
     /** Makes a change to the terms of a whole type or plan, and has every account of the resource reviewed after it. */
     <T> Uni<T> aroundAll(String resource, Supplier<Uni<T>> change) {
-        return requestSweep(resource, time.nowMillis() + AFTER_CHANGE_MILLIS).chain(change::get).call(() -> requestSweep(resource, time.nowMillis()));
+        return requestSweep(resource, time.nowMillis() + AFTER_CHANGE_MILLIS)
+                .chain(change::get)
+                .call(() -> requestSweep(resource, time.nowMillis()));
     }
 
     Uni<Void> erase(Subject subject) {
@@ -76,7 +81,9 @@ public final class Reviews {
         var finished = new AtomicBoolean();
         return Steps.repeat(() -> table.get(key).chain(sweep -> {
                     finished.set(!sweep.exists());
-                    return !sweep.exists() || time.nowMillis() >= deadlineMillis ? Steps.just(false) : sweepPage(resource, sweep).replaceWith(true);
+                    return !sweep.exists() || time.nowMillis() >= deadlineMillis
+                            ? Steps.just(false)
+                            : sweepPage(resource, sweep).replaceWith(true);
                 }))
                 .map(done -> finished.get());
     }
@@ -92,27 +99,45 @@ public final class Reviews {
                     Item last = page.last();
                     return last == null
                             ? table.delete(sweep.key(), same)
-                            : table.update(new Update(sweep.key()).set("partition", last.key().partition()).set("sort", last.key().sort()).when(same).repeatable());
+                            : table.update(new Update(sweep.key())
+                                    .set("partition", last.key().partition())
+                                    .set("sort", last.key().sort())
+                                    .when(same)
+                                    .repeatable());
                 });
     }
 
     private Uni<?> reviewScanned(String resource, Item item) {
         AccountKey key = AccountKey.parse(item.key());
         long now = time.nowMillis();
-        if (key == null || !key.resource().equals(resource) || (item.has(Account.WINDOW_END) && item.number(Account.WINDOW_END) <= now)) {
+        if (key == null
+                || !key.resource().equals(resource)
+                || (item.has(Account.WINDOW_END) && item.number(Account.WINDOW_END) <= now)) {
             return Steps.done();
         }
-        return ledger.accounts().of(item).chain(account -> account.used() == 0
-                ? Steps.done()
-                : catalog.chain(key.subject(), resource, now, Cached.TO_ALLOW_MILLIS).chain(chain -> ledger.watch().review(chain.own(), account)));
+        return ledger.accounts()
+                .of(item)
+                .chain(account -> account.used() == 0
+                        ? Steps.done()
+                        : catalog.chain(key.subject(), resource, now, Cached.TO_ALLOW_MILLIS)
+                                .chain(chain -> ledger.watch().review(chain.own(), account)));
     }
 
     private Uni<?> requestSweep(String resource, long atMillis) {
-        return table.update(Queue.EXPIRE.mark(new Update(Key.alone(SWEEP + resource)), atMillis).add(REQUEST, 1).remove("partition").remove("sort").repeatable());
+        return table.update(Queue.EXPIRE
+                .mark(new Update(Key.alone(SWEEP + resource)), atMillis)
+                .add(REQUEST, 1)
+                .remove("partition")
+                .remove("sort")
+                .repeatable());
     }
 
     private Uni<Void> review(Subject subject) {
-        return catalog.chains(subject, Cached.TO_REFUSE_MILLIS).chain(chains -> Steps.each(
-                chains, chain -> ledger.accounts().read(AccountKey.of(chain.own())).chain(account -> ledger.watch().review(chain.own(), account))));
+        return catalog.chains(subject, Cached.TO_REFUSE_MILLIS)
+                .chain(chains -> Steps.each(
+                        chains,
+                        chain -> ledger.accounts()
+                                .read(AccountKey.of(chain.own()))
+                                .chain(account -> ledger.watch().review(chain.own(), account))));
     }
 }

@@ -49,10 +49,13 @@ public final class Subjects {
         Function<Integer, Uni<Profile>> put = i -> put(actor, edits.get(i))
                 .onFailure(Problem.class)
                 .transform(problem -> edits.size() == 1 ? problem : problem.within("[" + i + "]"));
-        return Steps.all(independentRuns(edits), 1, run -> Steps.all(run, put)
-                        // Edits can still meet through relations that are already stored.
-                        .onFailure(failure -> failure instanceof Problem && run.size() > 1)
-                        .recoverWithUni(() -> Steps.all(run, 1, put)))
+        return Steps.all(
+                        independentRuns(edits),
+                        1,
+                        run -> Steps.all(run, put)
+                                // Edits can still meet through relations that are already stored.
+                                .onFailure(failure -> failure instanceof Problem && run.size() > 1)
+                                .recoverWithUni(() -> Steps.all(run, 1, put)))
                 .map(runs -> runs.stream().flatMap(List::stream).toList());
     }
 
@@ -67,14 +70,16 @@ public final class Subjects {
 
     /** Scans the table, so a page may be empty before the end. */
     public Uni<Listing<Profile>> list(@Nullable String next) {
-        return table.scan(Profile.PARTITION, next == null ? null : PageTokens.decodeKey(next), SCAN_PAGE).map(page -> {
-            Item last = page.last();
-            List<Profile> profiles = page.items().stream()
-                    .filter(item -> item.key().sort().equals(Profile.SORT))
-                    .map(item -> item.read(stored -> Profile.read(new Subject(item.key().partition().substring(Profile.PARTITION.length())), stored)))
-                    .toList();
-            return new Listing<>(profiles, last == null ? null : PageTokens.encode(last.key()));
-        });
+        return table.scan(Profile.PARTITION, next == null ? null : PageTokens.decodeKey(next), SCAN_PAGE)
+                .map(page -> {
+                    Item last = page.last();
+                    List<Profile> profiles = page.items().stream()
+                            .filter(item -> item.key().sort().equals(Profile.SORT))
+                            .map(item -> item.read(stored -> Profile.read(
+                                    new Subject(item.key().partition().substring(Profile.PARTITION.length())), stored)))
+                            .toList();
+                    return new Listing<>(profiles, last == null ? null : PageTokens.encode(last.key()));
+                });
     }
 
     private Uni<Profile> put(String actor, ProfileEdit edit) {
@@ -84,15 +89,21 @@ public final class Subjects {
             Profile after = edit.appliedTo(before);
             Map<String, Object> fields = after.fields();
             Update update = new Update(item.key()).repeatable();
-            edit.given().stream().filter(name -> !name.equals("subject") && !name.equals(Profile.PARENT)).forEach(name -> update.set(name, fields.get(name)));
+            edit.given().stream()
+                    .filter(name -> !name.equals("subject") && !name.equals(Profile.PARENT))
+                    .forEach(name -> update.set(name, fields.get(name)));
             Supplier<Uni<Void>> write = () -> table.update(update).replaceWithVoid();
-            boolean moving = edit.given().contains(Profile.PARENT) && (before.movingSinceMillis() != 0 || !Objects.equals(before.parent(), after.parent()));
+            boolean moving = edit.given().contains(Profile.PARENT)
+                    && (before.movingSinceMillis() != 0 || !Objects.equals(before.parent(), after.parent()));
             var change = new Audit.Change(KIND, item.exists() ? before.fields() : Map.of(), fields);
             // The move goes first, since only it can be refused.
-            return audit.record(actor, change, () -> (moving ? moves.move(subject, after.parent()) : Steps.done())
-                            .chain(() -> Objects.equals(before.plan(), after.plan())
-                                    ? write.get().chain(() -> catalog.subjectChanged(subject))
-                                    : reviews.around(subject, write)))
+            return audit.record(
+                            actor,
+                            change,
+                            () -> (moving ? moves.move(subject, after.parent()) : Steps.done())
+                                    .chain(() -> Objects.equals(before.plan(), after.plan())
+                                            ? write.get().chain(() -> catalog.subjectChanged(subject))
+                                            : reviews.around(subject, write)))
                     .replaceWith(after);
         });
     }

@@ -17,7 +17,12 @@ public final class SharedRuns<K, V> {
         if (theirs != null) {
             return Steps.join(theirs);
         }
-        Uni.createFrom().<V>deferred(work::get).onTermination().invoke(() -> running.remove(key)).subscribe().with(mine::complete, mine::completeExceptionally);
+        Uni.createFrom()
+                .<V>deferred(work::get)
+                .onTermination()
+                .invoke(() -> running.remove(key))
+                .subscribe()
+                .with(mine::complete, mine::completeExceptionally);
         return Steps.join(mine);
     }
 

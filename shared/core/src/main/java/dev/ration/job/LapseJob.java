@@ -29,7 +29,11 @@ public final class LapseJob implements Job {
 
     @Override
     public Uni<Report> run(Run run) {
-        return first.run(run).call(() -> Steps.repeat(() -> time.nowMillis() < dueAtMillis || time.nowMillis() >= run.deadlineMillis() ? Steps.just(false) : nextPage()));
+        return first.run(run)
+                .call(() ->
+                        Steps.repeat(() -> time.nowMillis() < dueAtMillis || time.nowMillis() >= run.deadlineMillis()
+                                ? Steps.just(false)
+                                : nextPage()));
     }
 
     private Uni<Boolean> nextPage() {
@@ -37,7 +41,9 @@ public final class LapseJob implements Job {
         Condition lapsed = new Condition.AtMost(Schema.TTL, nowSeconds);
         return table.scan("", place, PAGE)
                 .call(page -> Steps.each(
-                        page.items().stream().filter(item -> item.has(Schema.TTL) && item.number(Schema.TTL) <= nowSeconds).toList(),
+                        page.items().stream()
+                                .filter(item -> item.has(Schema.TTL) && item.number(Schema.TTL) <= nowSeconds)
+                                .toList(),
                         item -> table.delete(item.key(), lapsed)))
                 .map(page -> {
                     place = page.last();

@@ -50,7 +50,8 @@ public record Account(AccountKey key, Item main, List<Item> lanes) {
 
     /** The subject's own share of what is used. */
     public long own() {
-        return sum(OWN) - holds().stream().filter(Hold::isClaim).mapToLong(Hold::amount).sum();
+        return sum(OWN)
+                - holds().stream().filter(Hold::isClaim).mapToLong(Hold::amount).sum();
     }
 
     /** A running total of what a level's own reservations have committed, each within its hold. */

@@ -19,7 +19,10 @@ public record AccountKey(Subject subject, String resource, long windowStartMilli
     }
 
     public static AccountKey of(Terms terms) {
-        return new AccountKey(terms.subject(), terms.resource().name(), terms.window().ends() ? terms.window().startMillis() : LEVEL);
+        return new AccountKey(
+                terms.subject(),
+                terms.resource().name(),
+                terms.window().ends() ? terms.window().startMillis() : LEVEL);
     }
 
     /** Null for an item that is not an account. */
@@ -30,7 +33,9 @@ public record AccountKey(Subject subject, String resource, long windowStartMilli
         }
         String start = key.sort().substring(split + 1);
         return new AccountKey(
-                new Subject(key.partition().substring(PARTITION.length())), key.sort().substring(0, split), start.isEmpty() ? LEVEL : Long.parseLong(start));
+                new Subject(key.partition().substring(PARTITION.length())),
+                key.sort().substring(0, split),
+                start.isEmpty() ? LEVEL : Long.parseLong(start));
     }
 
     /** Every account of a subject for a resource, oldest first. */

@@ -1,5 +1,7 @@
 package dev.ration.ledger;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.table.Item;
@@ -7,7 +9,6 @@ import dev.ration.table.Table;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
 import java.util.Optional;
-import static java.util.Objects.requireNonNull;
 
 /** Reads accounts and settles their holds, whether they are one item or spread over lanes. */
 public final class Accounts {
@@ -49,7 +50,9 @@ public final class Accounts {
     /** Charges an amount and removes the hold. Empty if that had already been done. */
     Uni<Optional<Account>> settle(Hold hold, long charged) {
         return table.update(hold.settling(charged, time.nowMillis()))
-                .chain(written -> written.isEmpty() ? Steps.just(Optional.<Account>empty()) : after(hold.account(), written.get()).map(Optional::of));
+                .chain(written -> written.isEmpty()
+                        ? Steps.just(Optional.<Account>empty())
+                        : after(hold.account(), written.get()).map(Optional::of));
     }
 
     Uni<Void> retime(Hold hold, long deadlineMillis) {

@@ -4,6 +4,7 @@ import dev.ration.cache.Cached;
 import dev.ration.flow.Ids;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
+import dev.ration.ledger.Hold.Trait;
 import dev.ration.policy.Catalog;
 import dev.ration.policy.Chain;
 import dev.ration.problem.Outage;
@@ -21,8 +22,6 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
-
-import dev.ration.ledger.Hold.Trait;
 
 /** The changes that no quota refuses: frees, corrections, and what a move carries. */
 final class Adjustments {
@@ -45,8 +44,18 @@ final class Adjustments {
     }
 
     Uni<List<Standing>> free(Demand demand, @Nullable String key) {
-        var lowering = new Demand(demand.subject(), demand.lines().stream().map(line -> new Demand.Line(line.resource(), -line.amount())).toList());
-        Entry entry = Entry.decided("free", key != null ? key : Ids.draw(random), key != null, lowering, Entry.Kind.CHARGE, Set.of(Trait.OWN));
+        var lowering = new Demand(
+                demand.subject(),
+                demand.lines().stream()
+                        .map(line -> new Demand.Line(line.resource(), -line.amount()))
+                        .toList());
+        Entry entry = Entry.decided(
+                "free",
+                key != null ? key : Ids.draw(random),
+                key != null,
+                lowering,
+                Entry.Kind.CHARGE,
+                Set.of(Trait.OWN));
         return demand.chains(catalog, Cached.TO_ALLOW_MILLIS)
                 .invoke(ExactMeter::mustBeExact)
                 .chain(chains -> poster.post(entry, chains))
@@ -56,7 +65,11 @@ final class Adjustments {
     }
 
     Uni<Void> adjust(String id, Subject subject, String resource, long difference, boolean silent) {
-        return charge("adjust", id, Demand.of(subject, resource, difference), silent ? Set.of(Trait.OWN, Trait.SILENT) : Set.of(Trait.OWN));
+        return charge(
+                "adjust",
+                id,
+                Demand.of(subject, resource, difference),
+                silent ? Set.of(Trait.OWN, Trait.SILENT) : Set.of(Trait.OWN));
     }
 
     /** Adds a descendant's usage to a parent and its ancestors, or takes it off them. */
@@ -65,7 +78,8 @@ final class Adjustments {
     }
 
     Uni<Void> correct(Chain chain, long used, boolean silent, Function<AccountKey, Uni<Account>> read) {
-        Set<Trait> traits = silent ? Set.of(Trait.OWN, Trait.CORRECTION, Trait.SILENT) : Set.of(Trait.OWN, Trait.CORRECTION);
+        Set<Trait> traits =
+                silent ? Set.of(Trait.OWN, Trait.CORRECTION, Trait.SILENT) : Set.of(Trait.OWN, Trait.CORRECTION);
         return catalog.open(chain).chain(open -> correct(open, used, traits, read, null, 1));
     }
 
@@ -73,7 +87,13 @@ final class Adjustments {
      * A correction is a difference from what was read, so two at once must not both apply. Its id is the number of
      * corrections that the account had: of two that read the same, one wins, and the other reads again.
      */
-    private Uni<Void> correct(Chain chain, long used, Set<Trait> traits, Function<AccountKey, Uni<Account>> read, @Nullable Long lostAt, int tries) {
+    private Uni<Void> correct(
+            Chain chain,
+            long used,
+            Set<Trait> traits,
+            Function<AccountKey, Uni<Account>> read,
+            @Nullable Long lostAt,
+            int tries) {
         return read.apply(AccountKey.of(chain.own())).chain(account -> {
             long corrections = account.sum(Account.CORRECTIONS);
             long descendants = account.used() - account.own();
@@ -84,17 +104,21 @@ final class Adjustments {
                 return skipSpentId(account).chain(() -> correct(chain, used, traits, read, null, tries + 1));
             }
             if (used < descendants) {
-                String detail = "the descendants of " + chain.subject() + " use " + descendants + " of it; correct them instead";
+                String detail = "the descendants of " + chain.subject() + " use " + descendants
+                        + " of it; correct them instead";
                 return Steps.fail(new Problem(422, "below-descendants", detail).at("used"));
             }
             if (used == account.used()) {
                 return Steps.done();
             }
             var demand = Demand.of(chain.subject(), chain.resource().name(), used - account.used());
-            Entry entry = Entry.decided("correct", account.key().key().sort() + "#" + corrections, true, demand, Entry.Kind.CHARGE, traits);
-            return poster.post(entry, List.of(chain)).map(Poster::charged).chain(posted -> posted.repeat()
-                    ? correct(chain, used, traits, read, corrections, tries + 1)
-                    : standings.granted(posted.chains(), posted.seen()).replaceWithVoid());
+            Entry entry = Entry.decided(
+                    "correct", account.key().key().sort() + "#" + corrections, true, demand, Entry.Kind.CHARGE, traits);
+            return poster.post(entry, List.of(chain))
+                    .map(Poster::charged)
+                    .chain(posted -> posted.repeat()
+                            ? correct(chain, used, traits, read, corrections, tries + 1)
+                            : standings.granted(posted.chains(), posted.seen()).replaceWithVoid());
         });
     }
 
@@ -109,7 +133,8 @@ final class Adjustments {
 
     private Uni<Void> charge(String operation, String id, Demand demand, Set<Trait> traits) {
         Entry entry = Entry.decided(operation, id, true, demand, Entry.Kind.CHARGE, traits);
-        return catalog.chain(demand.subject(), demand.lines().get(0).resource(), time.nowMillis(), Cached.TO_ALLOW_MILLIS)
+        return catalog.chain(
+                        demand.subject(), demand.lines().get(0).resource(), time.nowMillis(), Cached.TO_ALLOW_MILLIS)
                 .chain(chain -> poster.post(entry, List.of(chain)))
                 .map(Poster::charged)
                 .chain(posted -> standings.granted(posted.chains(), posted.seen()))

@@ -1,6 +1,7 @@
 package dev.ration.ledger;
 
 import dev.ration.flow.Time;
+import dev.ration.notify.Notification;
 import dev.ration.policy.Policy;
 import dev.ration.policy.Terms;
 import dev.ration.table.Item;
@@ -8,8 +9,6 @@ import dev.ration.table.Update;
 import dev.ration.value.Amounts;
 import java.util.ArrayList;
 import java.util.List;
-
-import dev.ration.notify.Notification.Type;
 
 /**
  * What an account's holder has been told, and when its grace ends. {@link #next} holds the rules, with no I/O.
@@ -24,12 +23,16 @@ record Alerts(int warned, long graceEndsAtMillis, boolean graceEnded, long silen
     /** A crossing that is noticed this soon after its window ended is still worth a notification. */
     private static final long LATE_MILLIS = 10 * Time.MINUTE;
 
-    record Notice(Type type, int threshold) {}
+    record Notice(Notification.Type type, int threshold) {}
 
     record Step(Alerts alerts, List<Notice> notices) {}
 
     static Alerts read(Item account) {
-        return new Alerts((int) account.number("warned"), account.number(Account.GRACE_ENDS_AT), account.flag("graceEnded"), account.number("silentSeen"));
+        return new Alerts(
+                (int) account.number("warned"),
+                account.number(Account.GRACE_ENDS_AT),
+                account.flag("graceEnded"),
+                account.number("silentSeen"));
     }
 
     Update write(Update update) {
@@ -46,7 +49,8 @@ record Alerts(int warned, long graceEndsAtMillis, boolean graceEnded, long silen
             return step;
         }
         List<Notice> anyway = follow(terms, used - (silent - silentSeen), silent, nowMillis).notices;
-        return new Step(step.alerts, step.notices.stream().filter(anyway::contains).toList());
+        return new Step(
+                step.alerts, step.notices.stream().filter(anyway::contains).toList());
     }
 
     private Step follow(Terms terms, long used, long silent, long nowMillis) {
@@ -61,7 +65,7 @@ record Alerts(int warned, long graceEndsAtMillis, boolean graceEnded, long silen
             int reached = terms.warning(used);
             for (int threshold : policy.thresholds()) {
                 if (threshold > level && threshold <= reached) {
-                    notices.add(new Notice(Type.THRESHOLD, threshold));
+                    notices.add(new Notice(Notification.Type.THRESHOLD, threshold));
                 }
             }
             level = Math.max(level, reached);
@@ -71,14 +75,15 @@ record Alerts(int warned, long graceEndsAtMillis, boolean graceEnded, long silen
         }
         if (policy == null || !terms.isEnforced() || used <= terms.limit()) {
             if (graceEndsAtMillis != 0 && !terms.isShadow()) {
-                notices.add(new Notice(Type.RECOVERED, 0));
+                notices.add(new Notice(Notification.Type.RECOVERED, 0));
             }
             return new Step(new Alerts(level, 0, false, silent), notices);
         }
-        long endsAt = graceEndsAtMillis != 0 ? graceEndsAtMillis : Math.min(windowEnd, nowMillis + policy.graceMillis());
+        long endsAt =
+                graceEndsAtMillis != 0 ? graceEndsAtMillis : Math.min(windowEnd, nowMillis + policy.graceMillis());
         boolean ended = graceEnded || nowMillis >= endsAt;
         if (ended ? !graceEnded : graceEndsAtMillis == 0) {
-            notices.add(new Notice(ended ? Type.GRACE_ENDED : Type.GRACE_STARTED, 0));
+            notices.add(new Notice(ended ? Notification.Type.GRACE_ENDED : Notification.Type.GRACE_STARTED, 0));
         }
         return new Step(new Alerts(level, endsAt, ended, silent), notices);
     }

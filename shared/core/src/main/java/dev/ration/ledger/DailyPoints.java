@@ -32,7 +32,8 @@ public final class DailyPoints {
     }
 
     public static Window day(Item point) {
-        long start = Long.parseLong(point.key().sort().substring(point.key().sort().indexOf('@') + 1));
+        long start =
+                Long.parseLong(point.key().sort().substring(point.key().sort().indexOf('@') + 1));
         return new Window(start, start + Time.DAY);
     }
 
@@ -46,11 +47,21 @@ public final class DailyPoints {
      * it takes the days before the last out of the account, oldest first, which keeps that sum right throughout.
      */
     Uni<Void> file(Terms terms, Account account) {
-        List<Long> days = account.items().stream().flatMap(item -> item.namesAfter(Account.DAY).stream()).map(Long::valueOf).distinct().sorted().toList();
+        List<Long> days = account.items().stream()
+                .flatMap(item -> item.namesAfter(Account.DAY).stream())
+                .map(Long::valueOf)
+                .distinct()
+                .sorted()
+                .toList();
         long version = account.sum(Account.VERSION);
         return Steps.each(days, day -> {
-                    long later = days.stream().filter(other -> other > day).mapToLong(other -> account.sum(Account.DAY + other)).sum();
-                    return table.update(new Update(new Key(account.key().key().partition(), sort(account.key().resource(), day * Time.DAY)))
+                    long later = days.stream()
+                            .filter(other -> other > day)
+                            .mapToLong(other -> account.sum(Account.DAY + other))
+                            .sum();
+                    return table.update(new Update(new Key(
+                                    account.key().key().partition(),
+                                    sort(account.key().resource(), day * Time.DAY)))
                             .set(Account.USED, Math.max(0, account.used() - later))
                             .set("limit", terms.limit() == Amounts.UNLIMITED ? null : terms.limit())
                             .set(Account.VERSION, version)
@@ -58,13 +69,17 @@ public final class DailyPoints {
                             .when(Condition.atMost(Account.VERSION, version))
                             .repeatable());
                 })
-                .chain(() -> Steps.inTurn(days.subList(0, Math.max(0, days.size() - 1)), day -> forget(account, Account.DAY + day)));
+                .chain(() -> Steps.inTurn(
+                        days.subList(0, Math.max(0, days.size() - 1)), day -> forget(account, Account.DAY + day)));
     }
 
     private Uni<Void> forget(Account account, String day) {
         return Steps.each(
                 account.items().stream().filter(item -> item.has(day)).toList(),
-                item -> table.update(new Update(item.key()).remove(day).when(new Condition.Equal(day, item.number(day))).repeatable()));
+                item -> table.update(new Update(item.key())
+                        .remove(day)
+                        .when(new Condition.Equal(day, item.number(day)))
+                        .repeatable()));
     }
 
     private static String sort(String resource, long dayStartMillis) {

@@ -22,7 +22,16 @@ import org.jspecify.annotations.Nullable;
  * @param named false when the id was drawn just now, so that the entry cannot be a repeat
  * @param forced the reservation that a forced commit takes over, or null
  */
-record Entry(String hash, String id, Demand demand, String content, Kind kind, long deadlineMillis, Set<Hold.Trait> traits, boolean named, @Nullable Reservation forced) {
+record Entry(
+        String hash,
+        String id,
+        Demand demand,
+        String content,
+        Kind kind,
+        long deadlineMillis,
+        Set<Hold.Trait> traits,
+        boolean named,
+        @Nullable Reservation forced) {
     enum Kind {
         RESERVE,
         /** Born committed, and refused past the bound. */
@@ -33,20 +42,47 @@ record Entry(String hash, String id, Demand demand, String content, Kind kind, l
 
     static Entry reserve(String id, boolean named, Demand demand, long ttlMillis, long nowMillis) {
         String content = Ids.hash(demand.content(), Long.toString(ttlMillis));
-        return new Entry(Reservation.hash(id), id, demand, content, Kind.RESERVE, nowMillis + ttlMillis, Set.of(Hold.Trait.OWN), named, null);
+        return new Entry(
+                Reservation.hash(id),
+                id,
+                demand,
+                content,
+                Kind.RESERVE,
+                nowMillis + ttlMillis,
+                Set.of(Hold.Trait.OWN),
+                named,
+                null);
     }
 
     /** An entry that is born committed. Its id belongs to its operation and subject. */
     static Entry decided(String operation, String id, boolean named, Demand demand, Kind kind, Set<Hold.Trait> traits) {
         Set<Hold.Trait> all = EnumSet.of(Hold.Trait.DECIDED);
         all.addAll(traits);
-        return new Entry(hash(operation, demand.subject(), id), id, demand, Ids.hash(demand.content()), kind, 0, all, named, null);
+        return new Entry(
+                hash(operation, demand.subject(), id),
+                id,
+                demand,
+                Ids.hash(demand.content()),
+                kind,
+                0,
+                all,
+                named,
+                null);
     }
 
     static Entry force(Reservation reservation, Map<String, Long> amounts) {
         var demand = new Demand(reservation.demand().subject(), reservation.linesFor(amounts));
         Set<Hold.Trait> traits = Set.of(Hold.Trait.OWN, Hold.Trait.DECIDED);
-        return new Entry(reservation.hash(), reservation.id(), demand, reservation.content(), Kind.CHARGE, reservation.deadlineMillis(), traits, true, reservation);
+        return new Entry(
+                reservation.hash(),
+                reservation.id(),
+                demand,
+                reservation.content(),
+                Kind.CHARGE,
+                reservation.deadlineMillis(),
+                traits,
+                true,
+                reservation);
     }
 
     static String hash(String operation, Subject subject, String id) {
@@ -66,12 +102,15 @@ record Entry(String hash, String id, Demand demand, String content, Kind kind, l
         if (forced == null) {
             return new Reservation(hash, id, demand, content, status, token, Map.of(), atMillis, deadlineMillis, holds);
         }
-        Map<String, Long> charges = demand.lines().stream().collect(Collectors.toMap(Demand.Line::resource, Demand.Line::amount));
-        return new Reservation(hash, id, forced.demand(), content, status, token, charges, forced.atMillis(), deadlineMillis, holds);
+        Map<String, Long> charges =
+                demand.lines().stream().collect(Collectors.toMap(Demand.Line::resource, Demand.Line::amount));
+        return new Reservation(
+                hash, id, forced.demand(), content, status, token, charges, forced.atMillis(), deadlineMillis, holds);
     }
 
     /** The earlier reservation that makes this entry a repeat, if the record holds one. */
     Optional<Reservation> repeats(Item record) {
-        return Reservation.read(record).filter(earlier -> forced == null || earlier.status() == Reservation.Status.COMMITTED);
+        return Reservation.read(record)
+                .filter(earlier -> forced == null || earlier.status() == Reservation.Status.COMMITTED);
     }
 }

@@ -1,5 +1,7 @@
 package dev.ration.ledger;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ration.flow.Ids;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
@@ -22,7 +24,6 @@ import java.util.Set;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /**
  * Counts many events with one charge. Each event's id is claimed for a batch, and the event is counted exactly when
@@ -53,7 +54,14 @@ final class EventBatches {
         OPEN
     }
 
-    EventBatches(Table table, Poster poster, Reservations reservations, Resolver resolver, Standings standings, Time time, RandomGenerator random) {
+    EventBatches(
+            Table table,
+            Poster poster,
+            Reservations reservations,
+            Resolver resolver,
+            Standings standings,
+            Time time,
+            RandomGenerator random) {
         this.table = table;
         this.poster = poster;
         this.reservations = reservations;
@@ -65,50 +73,82 @@ final class EventBatches {
 
     Uni<List<Event.Outcome>> record(Chain chain, List<Event> events) {
         Map<Event, Event.Outcome> outcomes = new HashMap<>();
-        return round(chain, events, outcomes, Map.of(), 1).map(done -> events.stream().map(event -> requireNonNull(outcomes.get(event))).toList());
+        return round(chain, events, outcomes, Map.of(), 1)
+                .map(done -> events.stream()
+                        .map(event -> requireNonNull(outcomes.get(event)))
+                        .toList());
     }
 
     /** Charges what it could claim before waiting for anyone, so two copies of one delivery never block each other. */
-    private Uni<Void> round(Chain chain, List<Event> events, Map<Event, Event.Outcome> outcomes, Map<Event, String> abandoned, int round) {
+    private Uni<Void> round(
+            Chain chain,
+            List<Event> events,
+            Map<Event, Event.Outcome> outcomes,
+            Map<Event, String> abandoned,
+            int round) {
         if (round > ROUNDS) {
             return Steps.fail(Outage.lasting("The same events are being counted by another request"));
         }
         String id = Ids.draw(random);
         String batch = Entry.hash(OPERATION, chain.subject(), id);
-        return Steps.all(events, event -> claim(event, batch, abandoned.get(event))).chain(claims -> {
-            List<Event> mine = IntStream.range(0, events.size()).filter(i -> claims.get(i).text(BATCH).equals(batch)).mapToObj(events::get).toList();
-            List<String> others = claims.stream().map(claim -> claim.text(BATCH)).filter(other -> !other.equals(batch)).distinct().toList();
-            return charge(chain, id, mine)
-                    .invoke(outcome -> outcome.ifPresent(found -> mine.forEach(event -> outcomes.put(event, found))))
-                    .chain(() -> Steps.all(others, other -> fate(other, round > PATIENT_ROUNDS || isStale(other, claims))))
-                    .chain(fates -> {
-                        Map<Event, String> closed = new HashMap<>();
-                        for (int i = 0; i < events.size(); i++) {
-                            Event event = events.get(i);
-                            String owner = claims.get(i).text(BATCH);
-                            Fate fate = owner.equals(batch) ? Fate.CLOSED : fates.get(others.indexOf(owner));
-                            if (fate == Fate.COUNTED) {
-                                outcomes.put(event, content(event).equals(claims.get(i).text("content")) ? Event.Outcome.DUPLICATE : Event.Outcome.ID_REUSED);
-                            } else if (fate == Fate.CLOSED) {
-                                closed.put(event, owner);
-                            }
-                        }
-                        List<Event> left = events.stream().filter(event -> !outcomes.containsKey(event)).toList();
-                        return left.isEmpty() ? Steps.done() : time.pause(20L * round).chain(() -> round(chain, left, outcomes, closed, round + 1));
-                    });
-        });
+        return Steps.all(events, event -> claim(event, batch, abandoned.get(event)))
+                .chain(claims -> {
+                    List<Event> mine = IntStream.range(0, events.size())
+                            .filter(i -> claims.get(i).text(BATCH).equals(batch))
+                            .mapToObj(events::get)
+                            .toList();
+                    List<String> others = claims.stream()
+                            .map(claim -> claim.text(BATCH))
+                            .filter(other -> !other.equals(batch))
+                            .distinct()
+                            .toList();
+                    return charge(chain, id, mine)
+                            .invoke(outcome ->
+                                    outcome.ifPresent(found -> mine.forEach(event -> outcomes.put(event, found))))
+                            .chain(() -> Steps.all(
+                                    others, other -> fate(other, round > PATIENT_ROUNDS || isStale(other, claims))))
+                            .chain(fates -> {
+                                Map<Event, String> closed = new HashMap<>();
+                                for (int i = 0; i < events.size(); i++) {
+                                    Event event = events.get(i);
+                                    String owner = claims.get(i).text(BATCH);
+                                    Fate fate = owner.equals(batch) ? Fate.CLOSED : fates.get(others.indexOf(owner));
+                                    if (fate == Fate.COUNTED) {
+                                        outcomes.put(
+                                                event,
+                                                content(event)
+                                                                .equals(claims.get(i)
+                                                                        .text("content"))
+                                                        ? Event.Outcome.DUPLICATE
+                                                        : Event.Outcome.ID_REUSED);
+                                    } else if (fate == Fate.CLOSED) {
+                                        closed.put(event, owner);
+                                    }
+                                }
+                                List<Event> left = events.stream()
+                                        .filter(event -> !outcomes.containsKey(event))
+                                        .toList();
+                                return left.isEmpty()
+                                        ? Steps.done()
+                                        : time.pause(20L * round)
+                                                .chain(() -> round(chain, left, outcomes, closed, round + 1));
+                            });
+                });
     }
 
     /** The claim as it stands after trying to make it this batch's. */
     private Uni<Item> claim(Event event, String batch, @Nullable String abandonedBy) {
         Key key = Key.alone("event#" + Ids.hash(event.subject().name(), event.id()));
-        
+
         Update claim = new Update(key)
                 .set(BATCH, batch)
                 .set("content", content(event))
                 .set(CLAIMED_AT, time.nowMillis())
                 .lapseAfter(time.nowMillis() + Reservations.KEPT_MILLIS)
-                .when(abandonedBy == null ? Condition.atMost(CLAIMED_AT, time.nowMillis() - REMEMBERED_MILLIS) : Condition.is(BATCH, abandonedBy))
+                .when(
+                        abandonedBy == null
+                                ? Condition.atMost(CLAIMED_AT, time.nowMillis() - REMEMBERED_MILLIS)
+                                : Condition.is(BATCH, abandonedBy))
                 .repeatable();
         return table.update(claim).chain(written -> written.isPresent() ? Steps.just(written.get()) : table.get(key));
     }
@@ -120,22 +160,32 @@ final class EventBatches {
             return Steps.just(Optional.empty());
         }
         var demand = Demand.of(chain.subject(), chain.resource().name(), sum);
-        return poster.post(Entry.decided(OPERATION, id, false, demand, Entry.Kind.CHARGE, Set.of(Hold.Trait.OWN)), List.of(chain)).chain(outcome -> {
-            if (outcome instanceof Poster.Posted posted) {
-                return Steps.ifPossible(standings.granted(posted.chains(), posted.seen())).replaceWith(Optional.of(Event.Outcome.ACCEPTED));
-            }
-            return Steps.just(outcome instanceof Poster.Refused ? Optional.of(Event.Outcome.TOO_LARGE) : Optional.<Event.Outcome>empty());
-        });
+        return poster.post(
+                        Entry.decided(OPERATION, id, false, demand, Entry.Kind.CHARGE, Set.of(Hold.Trait.OWN)),
+                        List.of(chain))
+                .chain(outcome -> {
+                    if (outcome instanceof Poster.Posted posted) {
+                        return Steps.ifPossible(standings.granted(posted.chains(), posted.seen()))
+                                .replaceWith(Optional.of(Event.Outcome.ACCEPTED));
+                    }
+                    return Steps.just(
+                            outcome instanceof Poster.Refused
+                                    ? Optional.of(Event.Outcome.TOO_LARGE)
+                                    : Optional.<Event.Outcome>empty());
+                });
     }
 
     private boolean isStale(String batch, List<Item> claims) {
-        return claims.stream().anyMatch(claim -> claim.text(BATCH).equals(batch) && time.nowMillis() - claim.number(CLAIMED_AT) > Hold.ATTEMPT_MILLIS);
+        return claims.stream()
+                .anyMatch(claim -> claim.text(BATCH).equals(batch)
+                        && time.nowMillis() - claim.number(CLAIMED_AT) > Hold.ATTEMPT_MILLIS);
     }
 
     private Uni<Fate> fate(String batch, boolean close) {
-        return (close ? reservations.close(batch) : reservations.get(batch)).chain(record -> Reservation.read(record)
-                .map(counted -> resolver.settle(counted).replaceWith(Fate.COUNTED))
-                .orElseGet(() -> Steps.just(Reservations.isClosed(record) ? Fate.CLOSED : Fate.OPEN)));
+        return (close ? reservations.close(batch) : reservations.get(batch))
+                .chain(record -> Reservation.read(record)
+                        .map(counted -> resolver.settle(counted).replaceWith(Fate.COUNTED))
+                        .orElseGet(() -> Steps.just(Reservations.isClosed(record) ? Fate.CLOSED : Fate.OPEN)));
     }
 
     private static String content(Event event) {

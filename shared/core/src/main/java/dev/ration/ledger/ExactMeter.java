@@ -32,7 +32,15 @@ final class ExactMeter implements Meter {
     private final Time time;
     private final RandomGenerator random;
 
-    ExactMeter(Accounts accounts, Resolver resolver, Poster poster, Standings standings, EventBatches events, Adjustments adjustments, Time time, RandomGenerator random) {
+    ExactMeter(
+            Accounts accounts,
+            Resolver resolver,
+            Poster poster,
+            Standings standings,
+            EventBatches events,
+            Adjustments adjustments,
+            Time time,
+            RandomGenerator random) {
         this.accounts = accounts;
         this.resolver = resolver;
         this.poster = poster;
@@ -46,7 +54,11 @@ final class ExactMeter implements Meter {
     static void mustBeExact(List<Chain> chains) {
         Resource resource = chains.get(0).resource();
         if (resource.isFast()) {
-            throw new Problem(422, "not-exact", resource.name() + " is counted fast, so it cannot be reserved or freed: use consume, or give its policies counting: exact");
+            throw new Problem(
+                    422,
+                    "not-exact",
+                    resource.name()
+                            + " is counted fast, so it cannot be reserved or freed: use consume, or give its policies counting: exact");
         }
     }
 
@@ -54,19 +66,26 @@ final class ExactMeter implements Meter {
     @Override
     public Uni<Decision> check(Demand demand, List<Chain> chains) {
         List<Account> seen = new CopyOnWriteArrayList<>();
-        return standings.judge(demand, chains, List.of(), key -> accounts.glance(key).invoke(seen::add)).chain(decision -> {
-            if (decision instanceof Decision.Allowed) {
-                return Steps.just(decision);
-            }
-            List<Account> certain = seen.stream().filter(account -> !account.isBusy() && overdue(account).isEmpty()).toList();
-            return poster.reread(chains, Cached.TO_REFUSE_MILLIS).chain(current -> standings.judge(demand, current, certain, this::tidied));
-        });
+        return standings
+                .judge(demand, chains, List.of(), key -> accounts.glance(key).invoke(seen::add))
+                .chain(decision -> {
+                    if (decision instanceof Decision.Allowed) {
+                        return Steps.just(decision);
+                    }
+                    List<Account> certain = seen.stream()
+                            .filter(account ->
+                                    !account.isBusy() && overdue(account).isEmpty())
+                            .toList();
+                    return poster.reread(chains, Cached.TO_REFUSE_MILLIS)
+                            .chain(current -> standings.judge(demand, current, certain, this::tidied));
+                });
     }
 
     @Override
     public Uni<Decision> consume(Demand demand, List<Chain> chains, @Nullable String idempotencyKey) {
         String id = idempotencyKey != null ? idempotencyKey : Ids.draw(random);
-        Entry entry = Entry.decided("consume", id, idempotencyKey != null, demand, Entry.Kind.CONSUME, Set.of(Hold.Trait.OWN));
+        Entry entry = Entry.decided(
+                "consume", id, idempotencyKey != null, demand, Entry.Kind.CONSUME, Set.of(Hold.Trait.OWN));
         return poster.post(entry, chains).chain(outcome -> {
             if (outcome instanceof Poster.Refused refused) {
                 return standings.refusal(demand, refused);
@@ -95,12 +114,17 @@ final class ExactMeter implements Meter {
     private Uni<Account> tidied(AccountKey key) {
         return accounts.read(key).chain(account -> {
             List<Hold> overdue = overdue(account);
-            return overdue.isEmpty() ? Steps.just(account) : resolver.resolve(overdue).chain(() -> accounts.read(key));
+            return overdue.isEmpty()
+                    ? Steps.just(account)
+                    : resolver.resolve(overdue).chain(() -> accounts.read(key));
         });
     }
 
     private List<Hold> overdue(Account account) {
         long now = time.nowMillis();
-        return account.holds().stream().filter(hold -> hold.isOverdue(now)).limit(RESOLVED_AT_ONCE).toList();
+        return account.holds().stream()
+                .filter(hold -> hold.isOverdue(now))
+                .limit(RESOLVED_AT_ONCE)
+                .toList();
     }
 }

@@ -40,10 +40,14 @@ final class Hierarchy {
     Uni<Void> admit(Subject subject, Subject parent) {
         return link(parent, CHILD, subject)
                 .chain(() -> ancestors(subject, parent, List.of(), 0))
-                .chain(above -> above.size() == 1 ? Steps.just(above) : link(above.get(1), BRANCH, parent).chain(() -> ancestors(subject, parent, List.of(), 0)))
-                .chain(above -> hasChildren(subject).chain(branch -> branch
-                        ? link(parent, BRANCH, subject).chain(() -> fits(subject, Profile.DEEPEST - above.size() - 1))
-                        : Steps.just(above.size() < Profile.DEEPEST)))
+                .chain(above -> above.size() == 1
+                        ? Steps.just(above)
+                        : link(above.get(1), BRANCH, parent).chain(() -> ancestors(subject, parent, List.of(), 0)))
+                .chain(above -> hasChildren(subject)
+                        .chain(branch -> branch
+                                ? link(parent, BRANCH, subject)
+                                        .chain(() -> fits(subject, Profile.DEEPEST - above.size() - 1))
+                                : Steps.just(above.size() < Profile.DEEPEST)))
                 .chain(fits -> fits ? Steps.done() : Steps.fail(tooDeep()));
     }
 
@@ -63,16 +67,27 @@ final class Hierarchy {
         if (levelsBelow < 0) {
             return Steps.just(false);
         }
-        Uni<Boolean> deeper = levelsBelow == 0 ? hasChildren(subject) : any(subject, BRANCH, null, branch -> fits(branch, levelsBelow - 1).map(fits -> !fits));
+        Uni<Boolean> deeper = levelsBelow == 0
+                ? hasChildren(subject)
+                : any(
+                        subject,
+                        BRANCH,
+                        null,
+                        branch -> fits(branch, levelsBelow - 1).map(fits -> !fits));
         return deeper.map(found -> !found);
     }
 
     private Uni<Boolean> any(Subject parent, String kind, @Nullable Item after, Function<Subject, Uni<Boolean>> test) {
-        return table.query(Range.of(partition(parent), kind), after, 20).chain(page -> Steps.all(page.items(), link -> {
-                    var child = new Subject(link.key().sort().substring(kind.length()));
-                    return table.get(Profile.key(child)).chain(profile -> Moves.touches(profile, parent) ? test.apply(child) : Steps.just(false));
-                })
-                .chain(found -> found.contains(true) || page.last() == null ? Steps.just(found.contains(true)) : any(parent, kind, page.last(), test)));
+        return table.query(Range.of(partition(parent), kind), after, 20)
+                .chain(page -> Steps.all(page.items(), link -> {
+                            var child = new Subject(link.key().sort().substring(kind.length()));
+                            return table.get(Profile.key(child))
+                                    .chain(profile ->
+                                            Moves.touches(profile, parent) ? test.apply(child) : Steps.just(false));
+                        })
+                        .chain(found -> found.contains(true) || page.last() == null
+                                ? Steps.just(found.contains(true))
+                                : any(parent, kind, page.last(), test)));
     }
 
     private Uni<List<Subject>> ancestors(Subject subject, Subject next, List<Subject> below, int waits) {
@@ -84,7 +99,8 @@ final class Hierarchy {
             if (profile.movingSinceMillis() != 0) {
                 return waits < WAITS
                         ? time.pause(10L * (waits + 1)).chain(() -> ancestors(subject, next, below, waits + 1))
-                        : Steps.fail(new Problem(409, "in-progress", next + " is being moved; repeat this request in a moment"));
+                        : Steps.fail(new Problem(
+                                409, "in-progress", next + " is being moved; repeat this request in a moment"));
             }
             List<Subject> found = Stream.concat(below.stream(), Stream.of(next)).toList();
             if (found.size() > Profile.DEEPEST) {
@@ -103,6 +119,7 @@ final class Hierarchy {
     }
 
     private static Problem tooDeep() {
-        return Problem.invalid("would make the hierarchy more than " + Profile.DEEPEST + " deep").at(Profile.PARENT);
+        return Problem.invalid("would make the hierarchy more than " + Profile.DEEPEST + " deep")
+                .at(Profile.PARENT);
     }
 }

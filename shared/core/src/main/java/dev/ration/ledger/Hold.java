@@ -14,7 +14,15 @@ import java.util.Set;
  * @param slot the attribute: a mark, and the hash of the reservation's id
  * @param token drawn anew for each attempt; the reservation names the one that counts
  */
-public record Hold(AccountKey account, String lane, String slot, String token, long amount, long placedAtMillis, long deadlineMillis, Set<Trait> traits) {
+public record Hold(
+        AccountKey account,
+        String lane,
+        String slot,
+        String token,
+        long amount,
+        long placedAtMillis,
+        long deadlineMillis,
+        Set<Trait> traits) {
     /** How long an attempt gets to write its reservation before others may call it dead. */
     static final long ATTEMPT_MILLIS = 5 * Time.SECOND;
 
@@ -47,8 +55,18 @@ public record Hold(AccountKey account, String lane, String slot, String token, l
     static Hold read(AccountKey account, String lane, String slot, String value) {
         String[] parts = value.split(" ", -1);
         Set<Trait> traits = EnumSet.noneOf(Trait.class);
-        Arrays.stream(Trait.values()).filter(trait -> parts[4].indexOf(trait.letter) >= 0).forEach(traits::add);
-        return new Hold(account, lane, slot, parts[0], Long.parseLong(parts[1], RADIX), Long.parseLong(parts[2], RADIX), Long.parseLong(parts[3], RADIX), traits);
+        Arrays.stream(Trait.values())
+                .filter(trait -> parts[4].indexOf(trait.letter) >= 0)
+                .forEach(traits::add);
+        return new Hold(
+                account,
+                lane,
+                slot,
+                parts[0],
+                Long.parseLong(parts[1], RADIX),
+                Long.parseLong(parts[2], RADIX),
+                Long.parseLong(parts[3], RADIX),
+                traits);
     }
 
     public boolean is(Trait trait) {
@@ -58,7 +76,13 @@ public record Hold(AccountKey account, String lane, String slot, String token, l
     String value() {
         StringBuilder letters = new StringBuilder();
         Arrays.stream(Trait.values()).filter(this::is).forEach(trait -> letters.append(trait.letter));
-        return String.join(" ", token, Long.toString(amount, RADIX), Long.toString(placedAtMillis, RADIX), Long.toString(deadlineMillis, RADIX), letters);
+        return String.join(
+                " ",
+                token,
+                Long.toString(amount, RADIX),
+                Long.toString(placedAtMillis, RADIX),
+                Long.toString(deadlineMillis, RADIX),
+                letters);
     }
 
     /** The hash that its reservation is stored under. */
@@ -102,14 +126,17 @@ public record Hold(AccountKey account, String lane, String slot, String token, l
                 .add(Account.USED, charged)
                 .add(Account.TOTAL, charged - Math.max(0, amount))
                 .add(Account.OWN, own)
-.add(is(Trait.DECIDED) ? Account.UNANNOUNCED : Account.COMMITTED, is(Trait.OWN) && account.isLevel() ? Math.abs(charged) : 0)
+                .add(
+                        is(Trait.DECIDED) ? Account.UNANNOUNCED : Account.COMMITTED,
+                        is(Trait.OWN) && account.isLevel() ? Math.abs(charged) : 0)
                 .add(Account.SILENT, is(Trait.SILENT) ? charged : 0)
                 .add(Account.CORRECTIONS, is(Trait.CORRECTION) && is(Trait.OWN) && charged != 0 ? 1 : 0)
                 .add(Account.DAY + Math.floorDiv(nowMillis, Time.DAY), account.isLevel() ? charged : 0);
     }
 
     Update retiming(long deadline) {
-        return stillThere().set(slot, new Hold(account, lane, slot, token, amount, placedAtMillis, deadline, traits).value());
+        return stillThere()
+                .set(slot, new Hold(account, lane, slot, token, amount, placedAtMillis, deadline, traits).value());
     }
 
     private Update stillThere() {

@@ -64,7 +64,15 @@ record LaneLayout(String series, long epoch, long slice, String lentTo, long len
      * Shares out the headroom over sealed lanes, so that a hold of {@code amount} has a place if there is room for it.
      * An eighth stays with the account, for holds larger than a slice; near the bound all of it does.
      */
-    static LaneLayout plan(String series, long epoch, Item main, List<Item> lanes, long bound, long amount, LaneShape shape, long nowMillis) {
+    static LaneLayout plan(
+            String series,
+            long epoch,
+            Item main,
+            List<Item> lanes,
+            long bound,
+            long amount,
+            LaneShape shape,
+            long nowMillis) {
         long bases = lanes.stream().mapToLong(lane -> lane.number(BASE)).sum();
         long headroom = bound - bases - main.number(Account.TOTAL);
         char[] lentTo = "0".repeat(lanes.size()).toCharArray();
@@ -73,14 +81,17 @@ record LaneLayout(String series, long epoch, long slice, String lentTo, long len
         }
         long unit = Math.max(1, amount);
         long placesOnMain = shape.holdsOnMain() * 3L / 4 - main.number(Account.HOLDS);
-        long lendable = placesOnMain <= 0 ? headroom : headroom / unit <= placesOnMain / 2 ? 0 : headroom - headroom / 8;
+        long lendable =
+                placesOnMain <= 0 ? headroom : headroom / unit <= placesOnMain / 2 ? 0 : headroom - headroom / 8;
         long slice = unit * Math.max(1, lendable / lanes.size() / unit);
-        List<Integer> emptiest = IntStream.range(0, lanes.size()).boxed()
+        List<Integer> emptiest = IntStream.range(0, lanes.size())
+                .boxed()
                 .sorted(Comparator.comparingLong(lane -> lanes.get(lane).number(Account.HOLDS)))
                 .limit(lendable / slice)
                 .toList();
         emptiest.forEach(lane -> lentTo[lane] = '1');
-        return new LaneLayout(series, epoch, slice, new String(lentTo), bases + slice * emptiest.size(), bound, nowMillis);
+        return new LaneLayout(
+                series, epoch, slice, new String(lentTo), bases + slice * emptiest.size(), bound, nowMillis);
     }
 
     Update write(Update update) {

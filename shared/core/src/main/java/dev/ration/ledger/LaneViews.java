@@ -1,5 +1,7 @@
 package dev.ration.ledger;
 
+import static java.util.Objects.requireNonNull;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.ration.flow.SharedRuns;
@@ -12,7 +14,6 @@ import io.smallrye.mutiny.Uni;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** What this process last saw of each busy account, kept up to date with the items that its own writes return. */
 final class LaneViews {
@@ -40,9 +41,14 @@ final class LaneViews {
     }
 
     /** The view, unless it is too old. The more lanes there are to read, the longer one is kept. */
-    @Nullable Account recent(AccountKey key) {
+    @Nullable
+    Account recent(AccountKey key) {
         View view = views.getIfPresent(key);
-        return view != null && Math.abs(time.nowMillis() - view.readAtMillis) < Time.SECOND + 10L * view.account.lanes().size() ? view.account : null;
+        return view != null
+                        && Math.abs(time.nowMillis() - view.readAtMillis)
+                                < Time.SECOND + 10L * view.account.lanes().size()
+                ? view.account
+                : null;
     }
 
     /** Reads the account and all its lanes. */
@@ -61,7 +67,8 @@ final class LaneViews {
             if (!item.exists() || item.number(LaneLayout.EPOCH) > old.main().number(LaneLayout.EPOCH)) {
                 return new View(old, 0);
             }
-            List<Item> lanes = old.lanes().stream().map(lane -> newer(lane, item)).toList();
+            List<Item> lanes =
+                    old.lanes().stream().map(lane -> newer(lane, item)).toList();
             return new View(new Account(key, newer(old.main(), item), lanes), view.readAtMillis);
         });
     }
@@ -76,7 +83,10 @@ final class LaneViews {
             if (!LaneLayout.read(old.account.main()).equals(LaneLayout.read(account.main()))) {
                 return read;
             }
-            List<Item> lanes = IntStream.range(0, account.lanes().size()).mapToObj(i -> newer(account.lanes().get(i), old.account.lanes().get(i))).toList();
+            List<Item> lanes = IntStream.range(0, account.lanes().size())
+                    .mapToObj(i ->
+                            newer(account.lanes().get(i), old.account.lanes().get(i)))
+                    .toList();
             return new View(new Account(account.key(), newer(account.main(), old.account.main()), lanes), readAtMillis);
         });
         return requireNonNull(stored).account;
@@ -86,18 +96,24 @@ final class LaneViews {
         long now = time.nowMillis();
         return table.get(key.key()).chain(main -> {
             int count = LaneLayout.hasLanes(main) ? LaneLayout.read(main).lanes() : 0;
-            List<Key> keys = IntStream.range(0, count).mapToObj(i -> key.item(LaneLayout.name(main, i))).toList();
+            List<Key> keys = IntStream.range(0, count)
+                    .mapToObj(i -> key.item(LaneLayout.name(main, i)))
+                    .toList();
             return (count == 0 ? Steps.just(List.<Item>of()) : table.getAll(keys)).chain(lanes -> {
                 if (lanes.stream().allMatch(Item::exists)) {
                     return Steps.just(store(new Account(key, main, lanes), now));
                 }
                 // They were folded into the account between the two reads.
-                return tries < READS ? read(key, tries + 1) : Steps.fail(new Item.Unreadable(key.key(), "a lane is missing"));
+                return tries < READS
+                        ? read(key, tries + 1)
+                        : Steps.fail(new Item.Unreadable(key.key(), "a lane is missing"));
             });
         });
     }
 
     private static Item newer(Item item, Item other) {
-        return other.key().equals(item.key()) && other.number(Account.VERSION) > item.number(Account.VERSION) ? other : item;
+        return other.key().equals(item.key()) && other.number(Account.VERSION) > item.number(Account.VERSION)
+                ? other
+                : item;
     }
 }

@@ -1,13 +1,12 @@
 package dev.ration.ledger;
 
-import dev.ration.problem.Outage;
-
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.ration.flow.Ids;
 import dev.ration.flow.SharedRuns;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
+import dev.ration.problem.Outage;
 import dev.ration.subject.Profile;
 import dev.ration.table.Condition;
 import dev.ration.table.Item;
@@ -36,7 +35,8 @@ final class Lanes {
     private final Time time;
     private final RandomGenerator random;
     private final SharedRuns<AccountKey, Account> rebalances = new SharedRuns<>();
-    private final Cache<AccountKey, Sample> samples = Caffeine.newBuilder().executor(Runnable::run).maximumSize(1000).build();
+    private final Cache<AccountKey, Sample> samples =
+            Caffeine.newBuilder().executor(Runnable::run).maximumSize(1000).build();
 
     /** Where a hold can go: a lane, or with an empty name the account's own item. */
     record Way(String lane, Condition condition) {}
@@ -79,23 +79,34 @@ final class Lanes {
                 .boxed()
                 .toList();
         List<Integer> roomy = open.stream()
-                .filter(i -> unchecked || account.lanes().get(i).number(Account.TOTAL) + amount <= layout.cap(i, account.lanes().get(i)))
+                .filter(i -> unchecked
+                        || account.lanes().get(i).number(Account.TOTAL) + amount
+                                <= layout.cap(i, account.lanes().get(i)))
                 .toList();
         if (!roomy.isEmpty()) {
             int i = roomy.get(first % roomy.size());
-            Condition room = unchecked ? Condition.ALWAYS : Condition.atMost(Account.TOTAL, layout.cap(i, account.lanes().get(i)) - amount);
-            return Optional.of(new Way(LaneLayout.name(layout.series(), i), Condition.all(room, inEpoch(account), Condition.atMost(Account.HOLDS, most - 1))));
+            Condition room = unchecked
+                    ? Condition.ALWAYS
+                    : Condition.atMost(
+                            Account.TOTAL, layout.cap(i, account.lanes().get(i)) - amount);
+            return Optional.of(new Way(
+                    LaneLayout.name(layout.series(), i),
+                    Condition.all(room, inEpoch(account), Condition.atMost(Account.HOLDS, most - 1))));
         }
         // A quarter of the account's own item is kept for frees, which can go nowhere else.
         return unchecked || open.isEmpty() || account.main().number(Account.TOTAL) + amount > layout.capOnMain()
                 ? Optional.empty()
-                : onMain(account, Condition.atMost(Account.TOTAL, layout.capOnMain() - amount), shape.holdsOnMain() * 3 / 4);
+                : onMain(
+                        account,
+                        Condition.atMost(Account.TOTAL, layout.capOnMain() - amount),
+                        shape.holdsOnMain() * 3 / 4);
     }
 
     /** Gives a quiet account lanes if it has many holds open, or is written to very often. */
     Uni<Void> spreadIfLoaded(Placer.Want want, Account account) {
         long holds = account.main().number(Account.HOLDS);
-        boolean loaded = !account.isBusy() && (holds >= shape.holdsInLane() || (holds >= HOLDS_WORTH_TIMING && isWrittenOften(account)));
+        boolean loaded = !account.isBusy()
+                && (holds >= shape.holdsInLane() || (holds >= HOLDS_WORTH_TIMING && isWrittenOften(account)));
         return loaded ? Steps.ifPossible(rebalance(want, account)) : Steps.done();
     }
 
@@ -111,14 +122,39 @@ final class Lanes {
         return rebalances.join(account.key(), () -> {
             long startedAt = time.nowMillis();
             String series = account.isBusy() ? LaneLayout.read(account.main()).series() : Ids.draw(random, 12);
-            return seal(account, series, shape.lanesFor(account.sum(Account.HOLDS), account.lanes().size())).chain(lanes -> {
-                var layout = LaneLayout.plan(series, epoch(account) + 1, account.main(), lanes, bound(want, account), Math.max(0, want.hold().amount()), shape, startedAt);
-                Update begun = layout.write(Account.touch(account.key()))
-                        .when(Condition.all(Condition.exists(), inEpoch(account), layout.isClosed() ? Condition.ALWAYS : Condition.atMost(Account.TOTAL, layout.capOnMain())));
-                return table.update(begun.repeatable()).chain(written -> written.isPresent()
-                        ? Steps.just(accounts.views().store(new Account(account.key(), written.get(), lanes), startedAt))
-                        : accounts.read(account.key()).call(now -> account.isBusy() || epoch(now) == epoch(account) || uses(now, series) ? Steps.done() : delete(lanes)));
-            });
+            return seal(
+                            account,
+                            series,
+                            shape.lanesFor(
+                                    account.sum(Account.HOLDS), account.lanes().size()))
+                    .chain(lanes -> {
+                        var layout = LaneLayout.plan(
+                                series,
+                                epoch(account) + 1,
+                                account.main(),
+                                lanes,
+                                bound(want, account),
+                                Math.max(0, want.hold().amount()),
+                                shape,
+                                startedAt);
+                        Update begun = layout.write(Account.touch(account.key()))
+                                .when(Condition.all(
+                                        Condition.exists(),
+                                        inEpoch(account),
+                                        layout.isClosed()
+                                                ? Condition.ALWAYS
+                                                : Condition.atMost(Account.TOTAL, layout.capOnMain())));
+                        return table.update(begun.repeatable())
+                                .chain(written -> written.isPresent()
+                                        ? Steps.just(accounts.views()
+                                                .store(new Account(account.key(), written.get(), lanes), startedAt))
+                                        : accounts.read(account.key())
+                                                .call(now -> account.isBusy()
+                                                                || epoch(now) == epoch(account)
+                                                                || uses(now, series)
+                                                        ? Steps.done()
+                                                        : delete(lanes)));
+                    });
         });
     }
 
@@ -126,16 +162,28 @@ final class Lanes {
     Uni<Account> seal(Account account) {
         return !account.isBusy()
                 ? Steps.just(account)
-                : seal(account, LaneLayout.read(account.main()).series(), account.lanes().size()).chain(() -> accounts.read(account.key()));
+                : seal(
+                                account,
+                                LaneLayout.read(account.main()).series(),
+                                account.lanes().size())
+                        .chain(() -> accounts.read(account.key()));
     }
 
     /** Makes an account one item again, once its lanes are empty and have needed no new slices for a while. */
     Uni<Account> foldIfIdle(Account account) {
-        if (!account.isBusy() || holds(account.lanes()) > 0 || time.nowMillis() - LaneLayout.read(account.main()).sinceMillis() < shape.idleMillis()) {
+        if (!account.isBusy()
+                || holds(account.lanes()) > 0
+                || time.nowMillis() - LaneLayout.read(account.main()).sinceMillis() < shape.idleMillis()) {
             return Steps.just(account);
         }
-        return seal(account, LaneLayout.read(account.main()).series(), account.lanes().size())
-                .chain(lanes -> holds(lanes) > 0 ? Steps.done() : table.update(folding(account, lanes)).chain(folded -> folded.isPresent() ? delete(lanes) : Steps.done()))
+        return seal(
+                        account,
+                        LaneLayout.read(account.main()).series(),
+                        account.lanes().size())
+                .chain(lanes -> holds(lanes) > 0
+                        ? Steps.done()
+                        : table.update(folding(account, lanes))
+                                .chain(folded -> folded.isPresent() ? delete(lanes) : Steps.done()))
                 .chain(() -> accounts.read(account.key()));
     }
 
@@ -145,7 +193,9 @@ final class Lanes {
         sums.keySet().removeAll(List.of(Schema.FORMAT, LaneLayout.EPOCH, LaneLayout.BASE));
         Update update = LaneLayout.remove(Account.touch(account.key()), account.main());
         sums.forEach(update::add);
-        return update.set(LaneLayout.EPOCH, epoch(account) + 1).when(inEpoch(account)).repeatable();
+        return update.set(LaneLayout.EPOCH, epoch(account) + 1)
+                .when(inEpoch(account))
+                .repeatable();
     }
 
     private Uni<List<Item>> seal(Account account, String series, int count) {
@@ -156,8 +206,11 @@ final class Lanes {
                     .set(LaneLayout.EPOCH, next)
                     .copy(LaneLayout.BASE, Account.TOTAL)
                     .add(Account.VERSION, 1)
-                    .when(Condition.all(Condition.atMost(LaneLayout.EPOCH, next - 1), i < account.lanes().size() ? Condition.exists() : Condition.ALWAYS));
-            return table.update(sealed.repeatable()).chain(written -> written.isPresent() ? Steps.just(written.get()) : table.get(key));
+                    .when(Condition.all(
+                            Condition.atMost(LaneLayout.EPOCH, next - 1),
+                            i < account.lanes().size() ? Condition.exists() : Condition.ALWAYS));
+            return table.update(sealed.repeatable())
+                    .chain(written -> written.isPresent() ? Steps.just(written.get()) : table.get(key));
         });
     }
 
@@ -176,7 +229,8 @@ final class Lanes {
         Condition unmoved = Condition.is(Profile.GENERATION, account.generation());
         return account.main().number(Account.HOLDS) >= most
                 ? Optional.empty()
-                : Optional.of(new Way("", Condition.all(room, unmoved, inEpoch(account), Condition.atMost(Account.HOLDS, most - 1))));
+                : Optional.of(new Way(
+                        "", Condition.all(room, unmoved, inEpoch(account), Condition.atMost(Account.HOLDS, most - 1))));
     }
 
     private long bound(Placer.Want want, Account account) {

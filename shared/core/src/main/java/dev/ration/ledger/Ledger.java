@@ -24,21 +24,37 @@ public final class Ledger {
     private final OpenHolds openHolds;
     private final Adjustments adjustments;
 
-    public Ledger(Table table, Catalog catalog, Notifications notifications, LaneShape shape, long historyMillis, Time time, RandomGenerator random) {
+    public Ledger(
+            Table table,
+            Catalog catalog,
+            Notifications notifications,
+            LaneShape shape,
+            long historyMillis,
+            Time time,
+            RandomGenerator random) {
         accounts = new Accounts(table, time);
         watch = new Watch(table, catalog, accounts, notifications, time);
         var reservations = new Reservations(table, time);
         var resolver = new Resolver(accounts, reservations, time);
         var lanes = new Lanes(table, accounts, shape, time, random);
-        var poster = new Poster(catalog, accounts, reservations, resolver, new Placer(table, accounts, resolver, lanes, time), time, random);
+        var poster = new Poster(
+                catalog,
+                accounts,
+                reservations,
+                resolver,
+                new Placer(table, accounts, resolver, lanes, time),
+                time,
+                random);
         var standings = new Standings(accounts, watch, time);
         var events = new EventBatches(table, poster, reservations, resolver, standings, time, random);
         adjustments = new Adjustments(table, catalog, poster, standings, time, random);
         reserving = new Reserving(catalog, accounts, reservations, resolver, poster, standings, time, random);
         meter = new ExactMeter(accounts, resolver, poster, standings, events, adjustments, time, random);
         openHolds = new OpenHolds(table, catalog, accounts, reservations, resolver, time);
-        moves = new Moves(table, catalog, accounts, lanes, openHolds, resolver, adjustments, new Hierarchy(table, time), time);
-        sweeper = new Sweeper(table, catalog, accounts, resolver, watch, lanes, new DailyPoints(table, historyMillis), time);
+        moves = new Moves(
+                table, catalog, accounts, lanes, openHolds, resolver, adjustments, new Hierarchy(table, time), time);
+        sweeper = new Sweeper(
+                table, catalog, accounts, resolver, watch, lanes, new DailyPoints(table, historyMillis), time);
     }
 
     /** Changes a subject's own share of a level by a signed difference, once for each id. Its ancestors follow. */

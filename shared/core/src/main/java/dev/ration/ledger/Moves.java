@@ -1,5 +1,7 @@
 package dev.ration.ledger;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ration.flow.Ids;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
@@ -21,7 +23,6 @@ import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * Changes a subject's parent, and carries its levels along. The move is kept in the profile, in two phases. While
@@ -46,7 +47,16 @@ public final class Moves {
     private final Hierarchy hierarchy;
     private final Time time;
 
-    Moves(Table table, Catalog catalog, Accounts accounts, Lanes lanes, OpenHolds openHolds, Resolver resolver, Adjustments adjustments, Hierarchy hierarchy, Time time) {
+    Moves(
+            Table table,
+            Catalog catalog,
+            Accounts accounts,
+            Lanes lanes,
+            OpenHolds openHolds,
+            Resolver resolver,
+            Adjustments adjustments,
+            Hierarchy hierarchy,
+            Time time) {
         this.table = table;
         this.catalog = catalog;
         this.accounts = accounts;
@@ -59,12 +69,17 @@ public final class Moves {
     }
 
     static Update fencing(AccountKey level, long generation) {
-        return new Update(level.key()).set(Profile.GENERATION, generation).add(Account.VERSION, 1).when(Condition.atMost(Profile.GENERATION, generation)).repeatable();
+        return new Update(level.key())
+                .set(Profile.GENERATION, generation)
+                .add(Account.VERSION, 1)
+                .when(Condition.atMost(Profile.GENERATION, generation))
+                .repeatable();
     }
 
     /** Whether a subject is under this parent, or on its way there or away. */
     static boolean touches(Item profile, Subject parent) {
-        return Stream.of(Profile.PARENT, TO, FROM).anyMatch(name -> parent.name().equals(profile.optionalText(name)));
+        return Stream.of(Profile.PARENT, TO, FROM)
+                .anyMatch(name -> parent.name().equals(profile.optionalText(name)));
     }
 
     public Uni<Void> move(Subject subject, @Nullable Subject parent) {
@@ -73,20 +88,27 @@ public final class Moves {
 
     /** Takes a subject that has no children out of the hierarchy. */
     public Uni<Void> detach(Subject subject) {
-        return hierarchy.hasChildren(subject)
-                .chain(has -> has ? Steps.fail(new Problem(409, "has-children", subject + " has children; move or delete them first")) : openHolds.releaseAll(subject))
+        return hierarchy
+                .hasChildren(subject)
+                .chain(has -> has
+                        ? Steps.fail(
+                                new Problem(409, "has-children", subject + " has children; move or delete them first"))
+                        : openHolds.releaseAll(subject))
                 .chain(() -> move(subject, null))
                 .chain(() -> hierarchy.erase(subject));
     }
 
     /** Finishes a move that its own process left, or calls it off if it had not reached the point of no return. */
     public Uni<Void> recover(Subject subject) {
-        return table.get(Profile.key(subject)).chain(item -> !item.has(TO) ? Steps.done() : item.has(FROM) ? carry(subject, item) : callOff(subject, item));
+        return table.get(Profile.key(subject))
+                .chain(item ->
+                        !item.has(TO) ? Steps.done() : item.has(FROM) ? carry(subject, item) : callOff(subject, item));
     }
 
     private Uni<Void> move(Subject subject, @Nullable Subject parent, int waits) {
         if (waits > WAITS) {
-            return Steps.fail(new Problem(409, "in-progress", subject + " is being moved; repeat this request in a moment"));
+            return Steps.fail(
+                    new Problem(409, "in-progress", subject + " is being moved; repeat this request in a moment"));
         }
         Supplier<Uni<Void>> again = () -> time.pause(10L * (waits + 1)).chain(() -> move(subject, parent, waits + 1));
         return table.get(Profile.key(subject)).chain(item -> {
@@ -98,9 +120,12 @@ public final class Moves {
             if (Objects.equals(profile.parent(), parent)) {
                 return Steps.done();
             }
-            return openHolds.live(subject)
-                    .chain(holds -> holds.isEmpty() ? table.update(beginning(profile, parent)) : Steps.fail(holdsOpen(subject)))
-                    .chain(begun -> begun.isEmpty() ? Steps.just(Optional.<Item>empty()) : fence(subject, parent, begun.get()))
+            return openHolds
+                    .live(subject)
+                    .chain(holds ->
+                            holds.isEmpty() ? table.update(beginning(profile, parent)) : Steps.fail(holdsOpen(subject)))
+                    .chain(begun ->
+                            begun.isEmpty() ? Steps.just(Optional.<Item>empty()) : fence(subject, parent, begun.get()))
                     .chain(fixed -> fixed.isPresent() ? carry(subject, fixed.get()) : again.get());
         });
     }
@@ -108,7 +133,8 @@ public final class Moves {
     /** A generation is the time of its move, so a subject that is deleted and made again never repeats one. */
     private Update beginning(Profile profile, @Nullable Subject parent) {
         long now = time.nowMillis();
-        return Queue.EXPIRE.mark(new Update(Profile.key(profile.subject())), now + Hold.ATTEMPT_MILLIS)
+        return Queue.EXPIRE
+                .mark(new Update(Profile.key(profile.subject())), now + Hold.ATTEMPT_MILLIS)
                 .set(Profile.GENERATION, Math.max(now, profile.generation() + 1))
                 .set(Profile.MOVING_SINCE, now)
                 .set(TO, parent == null ? NOBODY : parent.name())
@@ -122,7 +148,9 @@ public final class Moves {
         return (parent == null ? Steps.done() : hierarchy.admit(subject, parent))
                 .chain(() -> catalog.rulebook(0))
                 .chain(book -> Steps.all(
-                        book.resources().values().stream().filter(Resource::isLevel).toList(),
+                        book.resources().values().stream()
+                                .filter(Resource::isLevel)
+                                .toList(),
                         level -> drained(AccountKey.level(subject, level.name()), generation)))
                 .onFailure()
                 .call(() -> Steps.ifPossible(callOff(subject, begun)))
@@ -131,7 +159,9 @@ public final class Moves {
                             .set(Profile.PARENT, parent == null ? null : parent.name())
                             .set(FROM, requireNonNullElse(begun.optionalText(Profile.PARENT), NOBODY))
                             .when(Condition.absent(FROM));
-                    levels.stream().filter(level -> level.used() != 0).forEach(level -> fixed.set(CARRY + level.key().resource(), level.used()));
+                    levels.stream()
+                            .filter(level -> level.used() != 0)
+                            .forEach(level -> fixed.set(CARRY + level.key().resource(), level.used()));
                     return table.update(fixed);
                 });
     }
@@ -152,16 +182,29 @@ public final class Moves {
         if (waits > 2) {
             return Steps.fail(holdsOpen(account.key().subject()));
         }
-        return time.pause(25).chain(() -> resolver.resolve(holds)).chain(() -> accounts.read(account.key())).chain(next -> drained(next, waits + 1));
+        return time.pause(25)
+                .chain(() -> resolver.resolve(holds))
+                .chain(() -> accounts.read(account.key()))
+                .chain(next -> drained(next, waits + 1));
     }
 
     /** The new parent first, so that an ancestor of both never shows room that it does not have. */
     private Uni<Void> carry(Subject subject, Item fixed) {
         String id = Ids.hash(subject.name(), Long.toString(fixed.number(Profile.GENERATION)));
-        BiFunction<String, Integer, Uni<Void>> side = (name, sign) -> fixed.text(name).equals(NOBODY)
-                ? Steps.done()
-                : Steps.each(fixed.namesAfter(CARRY), resource -> adjustments.carry(id + resource, new Subject(fixed.text(name)), resource, sign * fixed.number(CARRY + resource)));
-        return side.apply(TO, 1).chain(() -> side.apply(FROM, -1)).chain(() -> catalog.subjectChanged(subject)).chain(() -> end(subject, fixed, FROM));
+        BiFunction<String, Integer, Uni<Void>> side =
+                (name, sign) -> fixed.text(name).equals(NOBODY)
+                        ? Steps.done()
+                        : Steps.each(
+                                fixed.namesAfter(CARRY),
+                                resource -> adjustments.carry(
+                                        id + resource,
+                                        new Subject(fixed.text(name)),
+                                        resource,
+                                        sign * fixed.number(CARRY + resource)));
+        return side.apply(TO, 1)
+                .chain(() -> side.apply(FROM, -1))
+                .chain(() -> catalog.subjectChanged(subject))
+                .chain(() -> end(subject, fixed, FROM));
     }
 
     private Uni<Void> callOff(Subject subject, Item begun) {
@@ -170,16 +213,25 @@ public final class Moves {
 
     /** Ends the move in the phase that it was seen in, and unlinks the subject from the parent that it is not under. */
     private Uni<Void> end(Subject subject, Item profile, String left) {
-        Update ended = Queue.clear(during(profile)).remove(Profile.MOVING_SINCE).when(new Condition.Present(FROM, profile.has(FROM)));
+        Update ended = Queue.clear(during(profile))
+                .remove(Profile.MOVING_SINCE)
+                .when(new Condition.Present(FROM, profile.has(FROM)));
         profile.namesAfter("move.").forEach(name -> ended.remove("move." + name));
-        return table.update(ended).chain(written -> written.isEmpty() || profile.text(left).equals(NOBODY) ? Steps.done() : hierarchy.unlink(new Subject(profile.text(left)), subject));
+        return table.update(ended)
+                .chain(written -> written.isEmpty() || profile.text(left).equals(NOBODY)
+                        ? Steps.done()
+                        : hierarchy.unlink(new Subject(profile.text(left)), subject));
     }
 
     private static Update during(Item profile) {
-        return new Update(profile.key()).when(Condition.all(Condition.is(Profile.GENERATION, profile.number(Profile.GENERATION)), Condition.present(TO))).repeatable();
+        return new Update(profile.key())
+                .when(Condition.all(
+                        Condition.is(Profile.GENERATION, profile.number(Profile.GENERATION)), Condition.present(TO)))
+                .repeatable();
     }
 
     private static Problem holdsOpen(Subject subject) {
-        return new Problem(409, "holds-open", subject + " has reservations open; move it once they are committed or released");
+        return new Problem(
+                409, "holds-open", subject + " has reservations open; move it once they are committed or released");
     }
 }

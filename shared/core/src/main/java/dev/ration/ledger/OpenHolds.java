@@ -1,5 +1,7 @@
 package dev.ration.ledger;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ration.cache.Cached;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
@@ -13,7 +15,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
-import static java.util.Objects.requireNonNull;
 
 /** Finds the holds that are open on a subject's accounts. */
 public final class OpenHolds {
@@ -27,7 +28,8 @@ public final class OpenHolds {
     private final Resolver resolver;
     private final Time time;
 
-    OpenHolds(Table table, Catalog catalog, Accounts accounts, Reservations reservations, Resolver resolver, Time time) {
+    OpenHolds(
+            Table table, Catalog catalog, Accounts accounts, Reservations reservations, Resolver resolver, Time time) {
         this.table = table;
         this.catalog = catalog;
         this.accounts = accounts;
@@ -40,24 +42,36 @@ public final class OpenHolds {
     public Uni<List<Reservation>> reservations(Subject subject, int limit) {
         return live(subject).chain(holds -> {
             Set<String> seen = new HashSet<>();
-            List<Hold> first = holds.stream().sorted(Comparator.comparingLong(Hold::deadlineMillis)).filter(hold -> seen.add(hold.hash())).limit(limit).toList();
-            return reservations.of(first).map(records -> first.stream()
-                    .flatMap(hold -> Reservation.read(requireNonNull(records.get(hold.hash()))).stream())
-                    .filter(reservation -> reservation.statusAt(time.nowMillis()) == Reservation.Status.HELD)
-                    .toList());
+            List<Hold> first = holds.stream()
+                    .sorted(Comparator.comparingLong(Hold::deadlineMillis))
+                    .filter(hold -> seen.add(hold.hash()))
+                    .limit(limit)
+                    .toList();
+            return reservations
+                    .of(first)
+                    .map(records -> first.stream()
+                            .flatMap(hold -> Reservation.read(requireNonNull(records.get(hold.hash()))).stream())
+                            .filter(reservation -> reservation.statusAt(time.nowMillis()) == Reservation.Status.HELD)
+                            .toList());
         });
     }
 
     /** Releases every reservation that has a hold on the subject, and finishes every other change to it. */
     public Uni<Void> releaseAll(Subject subject) {
-        return forEachAccount(subject, account -> Steps.each(account.holds(), hold -> reservations.release(hold.hash()).chain(record -> resolver.resolve(hold, record))));
+        return forEachAccount(
+                subject,
+                account -> Steps.each(
+                        account.holds(),
+                        hold -> reservations.release(hold.hash()).chain(record -> resolver.resolve(hold, record))));
     }
 
     /** Deletes the subject's accounts, their lanes and their history. */
     public Uni<Void> eraseAccounts(Subject subject) {
-        return forEachAccount(subject, account -> table.delete(account.key().key())
-                        .chain(() -> Steps.each(account.lanes(), lane -> table.delete(lane.key())))
-                        .invoke(() -> accounts.views().forget(account.key())))
+        return forEachAccount(
+                        subject,
+                        account -> table.delete(account.key().key())
+                                .chain(() -> Steps.each(account.lanes(), lane -> table.delete(lane.key())))
+                                .invoke(() -> accounts.views().forget(account.key())))
                 .chain(() -> table.deleteAll(Range.of(AccountKey.PARTITION + subject)));
     }
 
@@ -66,14 +80,26 @@ public final class OpenHolds {
         long now = time.nowMillis();
         return catalog.rulebook(Cached.TO_REFUSE_MILLIS)
                 .chain(book -> Steps.all(
-                        book.resources().values().stream().filter(resource -> !resource.isFast()).toList(),
-                        resource -> table.query(AccountKey.all(subject, resource.name()).reversed(), null, WINDOWS)))
-                .chain(pages -> Steps.all(pages.stream().flatMap(page -> page.items().stream()).toList(), accounts::of))
-                .map(found -> found.stream().flatMap(account -> account.holds().stream()).filter(hold -> !hold.is(Hold.Trait.DECIDED) && !hold.isOverdue(now)).toList());
+                        book.resources().values().stream()
+                                .filter(resource -> !resource.isFast())
+                                .toList(),
+                        resource -> table.query(
+                                AccountKey.all(subject, resource.name()).reversed(), null, WINDOWS)))
+                .chain(pages -> Steps.all(
+                        pages.stream().flatMap(page -> page.items().stream()).toList(), accounts::of))
+                .map(found -> found.stream()
+                        .flatMap(account -> account.holds().stream())
+                        .filter(hold -> !hold.is(Hold.Trait.DECIDED) && !hold.isOverdue(now))
+                        .toList());
     }
 
     private Uni<Void> forEachAccount(Subject subject, Function<Account, Uni<?>> visit) {
-        return table.pages(Range.of(AccountKey.PARTITION + subject), items -> Steps.each(
-                items.stream().filter(item -> AccountKey.parse(item.key()) != null).toList(), item -> accounts.of(item).call(visit)));
+        return table.pages(
+                Range.of(AccountKey.PARTITION + subject),
+                items -> Steps.each(
+                        items.stream()
+                                .filter(item -> AccountKey.parse(item.key()) != null)
+                                .toList(),
+                        item -> accounts.of(item).call(visit)));
     }
 }

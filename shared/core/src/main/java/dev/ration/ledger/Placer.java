@@ -32,7 +32,8 @@ final class Placer {
     private final Time time;
 
     /** A failed condition is billed as a write, so an account that has just refused is read first. */
-    private final Cache<AccountKey, Boolean> full = Caffeine.newBuilder().executor(Runnable::run).maximumSize(10_000).build();
+    private final Cache<AccountKey, Boolean> full =
+            Caffeine.newBuilder().executor(Runnable::run).maximumSize(10_000).build();
 
     /**
      * A hold to place.
@@ -84,7 +85,8 @@ final class Placer {
             return Steps.fail(Outage.lasting("The account is too busy"));
         }
         Hold hold = want.hold();
-        boolean moved = account.key().isLevel() && account.generation() != want.terms().profile().generation();
+        boolean moved = account.key().isLevel()
+                && account.generation() != want.terms().profile().generation();
         boolean lacking = hold.isClaim() ? account.sum(Account.OWN) < -hold.amount() : excess(want, account) > 0;
         if (!moved && !lacking && !account.hasSlot(hold.slot())) {
             return route(want, account, fresh, tries);
@@ -103,7 +105,8 @@ final class Placer {
 
     private Uni<Placement> route(Want want, Account account, boolean fresh, int tries) {
         full.invalidate(account.key());
-        if (!account.isBusy() && account.main().number(Account.HOLDS) < lanes.shape().holdsOnMain()) {
+        if (!account.isBusy()
+                && account.main().number(Account.HOLDS) < lanes.shape().holdsOnMain()) {
             return write(want, want.hold(), plainly(want), tries);
         }
         Optional<Lanes.Way> way = lanes.wayFor(want, account);
@@ -133,7 +136,9 @@ final class Placer {
             }
             return hold.lane().isEmpty()
                     ? look(want, tries)
-                    : table.get(update.key()).chain(lane -> accounts.after(hold.account(), lane)).chain(account -> decide(want, account, false, tries + 1));
+                    : table.get(update.key())
+                            .chain(lane -> accounts.after(hold.account(), lane))
+                            .chain(account -> decide(want, account, false, tries + 1));
         });
     }
 
@@ -141,10 +146,14 @@ final class Placer {
     private Condition plainly(Want want) {
         Terms terms = want.terms();
         Hold hold = want.hold();
-        Condition room = hold.isClaim() ? Condition.atLeast(Account.OWN, -hold.amount()) : hold.amount() < 0 ? Condition.ALWAYS : room(want);
+        Condition room = hold.isClaim()
+                ? Condition.atLeast(Account.OWN, -hold.amount())
+                : hold.amount() < 0 ? Condition.ALWAYS : room(want);
         return Condition.all(
                 room,
-                hold.account().isLevel() ? Condition.is(Profile.GENERATION, terms.profile().generation()) : Condition.ALWAYS,
+                hold.account().isLevel()
+                        ? Condition.is(Profile.GENERATION, terms.profile().generation())
+                        : Condition.ALWAYS,
                 Condition.atMost(Account.HOLDS, lanes.shape().holdsOnMain() - 1),
                 LaneLayout.none());
     }
@@ -154,17 +163,27 @@ final class Placer {
         Terms terms = want.terms();
         long afterGrace = want.bounded() ? terms.bound(now, now) : Amounts.MAX;
         long duringGrace = want.bounded() ? terms.bound(Time.NEVER, now) : Amounts.MAX;
-        Condition within = Condition.atMost(Account.TOTAL, afterGrace - want.hold().amount());
+        Condition within =
+                Condition.atMost(Account.TOTAL, afterGrace - want.hold().amount());
         if (duringGrace == afterGrace) {
             return within;
         }
         Condition running = Condition.atLeast(Account.GRACE_ENDS_AT, now + 1);
-        Condition graced = terms.bound(0, now) == duringGrace ? Condition.any(Condition.absent(Account.GRACE_ENDS_AT), running) : running;
-        return Condition.any(within, Condition.all(Condition.atMost(Account.TOTAL, duringGrace - want.hold().amount()), graced));
+        Condition graced = terms.bound(0, now) == duringGrace
+                ? Condition.any(Condition.absent(Account.GRACE_ENDS_AT), running)
+                : running;
+        return Condition.any(
+                within,
+                Condition.all(
+                        Condition.atMost(
+                                Account.TOTAL, duringGrace - want.hold().amount()),
+                        graced));
     }
 
     private long excess(Want want, Account account) {
-        return want.hold().amount() <= 0 ? 0 : account.sum(Account.TOTAL) + want.hold().amount() - want.bound(account, time.nowMillis());
+        return want.hold().amount() <= 0
+                ? 0
+                : account.sum(Account.TOTAL) + want.hold().amount() - want.bound(account, time.nowMillis());
     }
 
     /** An account that is behind its subject belongs to a resource that came after the last move. */
@@ -177,21 +196,30 @@ final class Placer {
 
     /** A free stops at what the subject has. Changes still under way may yet fail, so they are waited for first. */
     private Uni<Placement> clamp(Want want, Account account, int tries) {
-        List<Hold> pending = account.holds().stream().filter(hold -> hold.is(Hold.Trait.OWN) && hold.is(Hold.Trait.DECIDED)).toList();
+        List<Hold> pending = account.holds().stream()
+                .filter(hold -> hold.is(Hold.Trait.OWN) && hold.is(Hold.Trait.DECIDED))
+                .toList();
         if (!pending.isEmpty()) {
             return (tries < PATIENT_TRIES ? pause(tries) : resolver.resolve(pending)).chain(() -> look(want, tries));
         }
         Hold rest = want.hold().withAmount(-Math.max(0, account.sum(Account.OWN)));
         return rest.amount() == 0
                 ? Steps.just(new Placed(rest, account))
-                : route(new Want(want.terms(), rest, want.bounded(), want.confirmed(), want.sending()), account, true, tries);
+                : route(
+                        new Want(want.terms(), rest, want.bounded(), want.confirmed(), want.sending()),
+                        account,
+                        true,
+                        tries);
     }
 
     /** Neither an overdue hold, nor one that an ancestor is about to refuse, may be the reason for a refusal. */
     private Uni<Placement> makeRoom(Want want, Account account, int tries) {
         long now = time.nowMillis();
         List<Hold> holds = account.holds();
-        List<Hold> overdue = holds.stream().filter(hold -> hold.isOverdue(now)).limit(RESOLVED_AT_ONCE).toList();
+        List<Hold> overdue = holds.stream()
+                .filter(hold -> hold.isOverdue(now))
+                .limit(RESOLVED_AT_ONCE)
+                .toList();
         if (!overdue.isEmpty()) {
             return resolver.resolve(overdue).chain(() -> look(want, tries));
         }
@@ -201,7 +229,8 @@ final class Placer {
                 .sorted(Comparator.comparingLong(Hold::placedAtMillis).reversed())
                 .limit(YOUNG_HOLDS_READ)
                 .toList();
-        Uni<List<Hold>> doubtful = tries < TRIES / 2 && amount(young) >= excess ? resolver.unconfirmed(young) : Steps.just(List.of());
+        Uni<List<Hold>> doubtful =
+                tries < TRIES / 2 && amount(young) >= excess ? resolver.unconfirmed(young) : Steps.just(List.of());
         return doubtful.chain(found -> {
             if (amount(found) >= excess) {
                 return pause(tries).chain(() -> look(want, tries));

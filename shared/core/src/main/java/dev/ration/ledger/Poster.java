@@ -1,7 +1,5 @@
 package dev.ration.ledger;
 
-import dev.ration.value.Amounts;
-
 import dev.ration.cache.Cached;
 import dev.ration.flow.Ids;
 import dev.ration.flow.Steps;
@@ -12,6 +10,7 @@ import dev.ration.policy.Terms;
 import dev.ration.problem.Outage;
 import dev.ration.problem.Problem;
 import dev.ration.table.Item;
+import dev.ration.value.Amounts;
 import io.smallrye.mutiny.Uni;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -52,7 +51,14 @@ final class Poster {
     /** Somebody gave this id up for dead; see {@link EventBatches}. */
     record Closed() implements Outcome {}
 
-    Poster(Catalog catalog, Accounts accounts, Reservations reservations, Resolver resolver, Placer placer, Time time, RandomGenerator random) {
+    Poster(
+            Catalog catalog,
+            Accounts accounts,
+            Reservations reservations,
+            Resolver resolver,
+            Placer placer,
+            Time time,
+            RandomGenerator random) {
         this.catalog = catalog;
         this.accounts = accounts;
         this.reservations = reservations;
@@ -87,7 +93,9 @@ final class Poster {
     /** Looks the chains up again, in the same windows. */
     Uni<List<Chain>> reread(List<Chain> chains, long maxAgeMillis) {
         long now = time.nowMillis();
-        return Steps.all(chains, chain -> catalog.chain(chain.subject(), chain.resource().name(), chain.instantNear(now), maxAgeMillis));
+        return Steps.all(
+                chains,
+                chain -> catalog.chain(chain.subject(), chain.resource().name(), chain.instantNear(now), maxAgeMillis));
     }
 
     /** One try, under one token. Its steps run one after another. */
@@ -115,8 +123,10 @@ final class Poster {
                 return pause().chain(() -> againWithFreshTerms());
             }
             // One order for everyone, so that two attempts never each hold what the other waits for.
-            List<Integer> lines = IntStream.range(0, chains.size()).boxed()
-                    .sorted(Comparator.comparing(line -> chains.get(line).resource().name()))
+            List<Integer> lines = IntStream.range(0, chains.size())
+                    .boxed()
+                    .sorted(Comparator.comparing(
+                            line -> chains.get(line).resource().name()))
                     .toList();
             return Steps.all(chains, catalog::open)
                     .invoke(opened -> chains = opened)
@@ -126,7 +136,9 @@ final class Poster {
                         if (failure != null) {
                             return afterFault(failure);
                         }
-                        return obstacle.isEmpty() ? decide() : resolver.drop(holds).chain(() -> afterObstacle(obstacle.get()));
+                        return obstacle.isEmpty()
+                                ? decide()
+                                : resolver.drop(holds).chain(() -> afterObstacle(obstacle.get()));
                     });
         }
 
@@ -134,8 +146,12 @@ final class Poster {
             if (lines.isEmpty()) {
                 return Steps.just(Optional.empty());
             }
-            return placeFrom(chains.get(lines.get(0)), 0, entry.demand().lines().get(lines.get(0)).amount())
-                    .chain(obstacle -> obstacle.isPresent() ? Steps.just(obstacle) : placeLines(lines.subList(1, lines.size())));
+            return placeFrom(
+                            chains.get(lines.get(0)),
+                            0,
+                            entry.demand().lines().get(lines.get(0)).amount())
+                    .chain(obstacle ->
+                            obstacle.isPresent() ? Steps.just(obstacle) : placeLines(lines.subList(1, lines.size())));
         }
 
         /** The subject first; each ancestor then takes the amount that was really placed below it. */
@@ -149,7 +165,8 @@ final class Poster {
                     return placeFrom(chain, level + 1, 0);
                 }
                 Hold hold = entry.hold(terms, level == 0, token, amount, time.nowMillis());
-                return placer.place(new Placer.Want(terms, hold, entry.kind() != Entry.Kind.CHARGE, confirmed, sent -> inFlight = sent))
+                return placer.place(new Placer.Want(
+                                terms, hold, entry.kind() != Entry.Kind.CHARGE, confirmed, sent -> inFlight = sent))
                         .chain(placement -> {
                             inFlight = null;
                             if (!(placement instanceof Placer.Placed placed)) {
@@ -167,20 +184,31 @@ final class Poster {
         /** A move carries no windowed usage, so a parent gained within the window may have less to give back. */
         private Uni<Long> amountFor(Chain chain, int level, long asked) {
             Terms terms = chain.terms().get(level);
-            boolean gained = asked < 0 && level > 0 && terms.window().ends() && chain.terms().get(level - 1).profile().generation() >= chain.own().window().startMillis();
+            boolean gained = asked < 0
+                    && level > 0
+                    && terms.window().ends()
+                    && chain.terms().get(level - 1).profile().generation()
+                            >= chain.own().window().startMillis();
             return gained
-                    ? accounts.read(AccountKey.of(terms)).map(account -> Math.max(asked, Math.min(0, account.own() - account.sum(Account.TOTAL))))
+                    ? accounts.read(AccountKey.of(terms))
+                            .map(account -> Math.max(asked, Math.min(0, account.own() - account.sum(Account.TOTAL))))
                     : Steps.just(asked);
         }
 
         /** If this write fails the holds must stay: it may have landed. A repeat or the sweeper sorts them out. */
         private Uni<Outcome> decide() {
             long now = time.nowMillis();
-            long at = chains.stream().mapToLong(chain -> chain.instantNear(now)).min().orElse(now);
+            long at = chains.stream()
+                    .mapToLong(chain -> chain.instantNear(now))
+                    .min()
+                    .orElse(now);
             Reservation mine = entry.reservation(token, at, List.copyOf(holds));
             return reservations.decide(mine, entry.forced() != null).chain(record -> {
                 if (!token.equals(record.optionalText(Reservation.TOKEN))) {
-                    return resolver.drop(holds).chain(() -> Reservations.isClosed(record) ? Steps.just(new Closed()) : repeatOr(record, () -> again(chains, false)));
+                    return resolver.drop(holds)
+                            .chain(() -> Reservations.isClosed(record)
+                                    ? Steps.just(new Closed())
+                                    : repeatOr(record, () -> again(chains, false)));
                 }
                 return entry.kind() == Entry.Kind.RESERVE
                         ? Steps.just(new Posted(mine, false, chains, seen))
@@ -195,14 +223,17 @@ final class Poster {
                         : refuse(full.account());
             }
             if (obstacle instanceof Placer.Duplicate duplicate) {
-                return reservations.get(entry.hash()).chain(record -> repeatOr(record, () -> outwait(duplicate.other(), record)));
+                return reservations
+                        .get(entry.hash())
+                        .chain(record -> repeatOr(record, () -> outwait(duplicate.other(), record)));
             }
             return againWithFreshTerms();
         }
 
         private Uni<Outcome> refuse(Account full) {
             return reread(chains, Cached.TO_REFUSE_MILLIS)
-                    .chain(current -> current.equals(chains) ? Steps.just(new Refused(chains, full)) : again(current, false));
+                    .chain(current ->
+                            current.equals(chains) ? Steps.just(new Refused(chains, full)) : again(current, false));
         }
 
         private Uni<Outcome> outwait(Hold other, Item record) {
@@ -210,7 +241,11 @@ final class Poster {
                     || Reservations.isFenced(record, other.token())
                     || time.nowMillis() - other.placedAtMillis() >= Hold.ATTEMPT_MILLIS;
             if (!dead && number == ATTEMPTS) {
-                return Steps.fail(new Problem(409, "in-progress", "Another request with the id " + Problem.quote(entry.id()) + " is under way; repeat this one in a moment"));
+                return Steps.fail(new Problem(
+                        409,
+                        "in-progress",
+                        "Another request with the id " + Problem.quote(entry.id())
+                                + " is under way; repeat this one in a moment"));
             }
             return (dead ? resolver.resolve(other, record) : pause()).chain(() -> again(chains, false));
         }
@@ -220,7 +255,8 @@ final class Poster {
             if (earlier == null) {
                 return otherwise.get();
             }
-            Uni<List<Account>> settled = earlier.status() == Reservation.Status.HELD ? Steps.just(List.of()) : resolver.settle(earlier);
+            Uni<List<Account>> settled =
+                    earlier.status() == Reservation.Status.HELD ? Steps.just(List.of()) : resolver.settle(earlier);
             return settled.map(changed -> new Posted(earlier, true, chains, changed));
         }
 
@@ -230,7 +266,9 @@ final class Poster {
                 holds.add(inFlight);
             }
             return Steps.ifPossible(resolver.drop(holds))
-                    .chain(() -> Outage.isPassing(failure) && number < ATTEMPTS_AFTER_FAULTS ? pause().chain(() -> again(chains, false)) : Steps.fail(failure));
+                    .chain(() -> Outage.isPassing(failure) && number < ATTEMPTS_AFTER_FAULTS
+                            ? pause().chain(() -> again(chains, false))
+                            : Steps.fail(failure));
         }
 
         private Uni<Outcome> againWithFreshTerms() {
@@ -239,7 +277,10 @@ final class Poster {
 
         private Uni<Outcome> again(List<Chain> next, boolean nextConfirmed) {
             if (number == ATTEMPTS) {
-                return Steps.fail(Outage.lasting(next.stream().anyMatch(Chain::isMoving) ? "The subject is being moved" : "The account is too busy"));
+                return Steps.fail(Outage.lasting(
+                        next.stream().anyMatch(Chain::isMoving)
+                                ? "The subject is being moved"
+                                : "The account is too busy"));
             }
             Set<String> dead = new HashSet<>(deadTokens);
             dead.add(token);

@@ -22,7 +22,16 @@ import java.util.stream.Collectors;
  * @param atMillis an instant inside the windows that it is charged to
  */
 public record Reservation(
-        String hash, String id, Demand demand, String content, Status status, String token, Map<String, Long> charges, long atMillis, long deadlineMillis, List<Hold> holds) {
+        String hash,
+        String id,
+        Demand demand,
+        String content,
+        Status status,
+        String token,
+        Map<String, Long> charges,
+        long atMillis,
+        long deadlineMillis,
+        List<Hold> holds) {
     static final String STATUS = "status";
     static final String TOKEN = "token";
     static final String DEADLINE = "deadline";
@@ -64,7 +73,9 @@ public record Reservation(
     /** What a commit of these amounts would charge. The empty name stands for the only resource. */
     List<Demand.Line> linesFor(Map<String, Long> amounts) {
         return demand.lines().stream()
-                .map(line -> new Demand.Line(line.resource(), amounts.getOrDefault(line.resource(), amounts.getOrDefault("", line.amount()))))
+                .map(line -> new Demand.Line(
+                        line.resource(),
+                        amounts.getOrDefault(line.resource(), amounts.getOrDefault("", line.amount()))))
                 .toList();
     }
 
@@ -73,7 +84,9 @@ public record Reservation(
         if (status != Status.COMMITTED) {
             return 0;
         }
-        return hold.is(Hold.Trait.DECIDED) ? hold.amount() : charges.getOrDefault(hold.account().resource(), charges.getOrDefault("", hold.amount()));
+        return hold.is(Hold.Trait.DECIDED)
+                ? hold.amount()
+                : charges.getOrDefault(hold.account().resource(), charges.getOrDefault("", hold.amount()));
     }
 
     Update writing() {
@@ -85,7 +98,9 @@ public record Reservation(
                 .set(TOKEN, token)
                 .set("at", atMillis)
                 .set(DEADLINE, deadlineMillis)
-                .set("resources", demand.lines().stream().map(Demand.Line::resource).collect(Collectors.joining(" ")))
+                .set(
+                        "resources",
+                        demand.lines().stream().map(Demand.Line::resource).collect(Collectors.joining(" ")))
                 .set("holds", holds.stream().map(Reservation::line).collect(Collectors.joining("\n")));
         demand.lines().forEach(line -> update.set(AMOUNT + line.resource(), line.amount()));
         if (demand.lines().size() == 1) {
@@ -97,7 +112,14 @@ public record Reservation(
 
     private static String line(Hold hold) {
         AccountKey account = hold.account();
-        return String.join("\t", account.subject().name(), account.resource(), Long.toString(account.windowStartMillis()), hold.lane(), hold.slot(), hold.value());
+        return String.join(
+                "\t",
+                account.subject().name(),
+                account.resource(),
+                Long.toString(account.windowStartMillis()),
+                hold.lane(),
+                hold.slot(),
+                hold.value());
     }
 
     private static Reservation parse(Item item) {
@@ -106,9 +128,14 @@ public record Reservation(
                 .toList();
         Map<String, Long> charges = new HashMap<>();
         item.namesAfter(CHARGE).forEach(resource -> charges.put(resource, item.number(CHARGE + resource)));
-        List<Hold> holds = item.text("holds").lines()
+        List<Hold> holds = item.text("holds")
+                .lines()
                 .map(line -> line.split("\t", -1))
-                .map(parts -> Hold.read(new AccountKey(new Subject(parts[0]), parts[1], Long.parseLong(parts[2])), parts[3], parts[4], parts[5]))
+                .map(parts -> Hold.read(
+                        new AccountKey(new Subject(parts[0]), parts[1], Long.parseLong(parts[2])),
+                        parts[3],
+                        parts[4],
+                        parts[5]))
                 .toList();
         return new Reservation(
                 item.key().partition().substring(item.key().partition().indexOf('#') + 1),

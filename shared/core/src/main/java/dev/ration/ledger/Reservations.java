@@ -2,6 +2,7 @@ package dev.ration.ledger;
 
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
+import dev.ration.ledger.Reservation.Status;
 import dev.ration.table.Condition;
 import dev.ration.table.Item;
 import dev.ration.table.Schema;
@@ -13,8 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-
-import dev.ration.ledger.Reservation.Status;
 
 /**
  * The conditional writes that decide a reservation. Each may be sent twice, so a failed condition proves nothing about
@@ -52,7 +51,8 @@ final class Reservations {
     Uni<Map<String, Item>> of(List<Hold> holds) {
         List<String> hashes = holds.stream().map(Hold::hash).distinct().toList();
         return table.getAll(hashes.stream().map(Reservation::key).toList())
-                .map(records -> IntStream.range(0, hashes.size()).boxed().collect(Collectors.toMap(hashes::get, records::get)));
+                .map(records ->
+                        IntStream.range(0, hashes.size()).boxed().collect(Collectors.toMap(hashes::get, records::get)));
     }
 
     /** Makes an attempt the one that counts. A forced one may take over from any that was not committed. */
@@ -60,9 +60,11 @@ final class Reservations {
         Condition undecided = forced
                 ? Condition.not(Condition.is(Reservation.STATUS, Texts.keyword(Status.COMMITTED)))
                 : Condition.absent(Reservation.STATUS);
-        return write(reservation.writing()
+        return write(reservation
+                .writing()
                 .lapseAfter(Math.max(time.nowMillis(), reservation.deadlineMillis()) + KEPT_MILLIS)
-                .when(Condition.all(undecided, Condition.absent(FENCE + reservation.token()), Condition.absent(CLOSED))));
+                .when(Condition.all(
+                        undecided, Condition.absent(FENCE + reservation.token()), Condition.absent(CLOSED))));
     }
 
     /** Makes sure that an attempt can never win, unless it already has. Only then may its holds be dropped. */
@@ -78,7 +80,8 @@ final class Reservations {
     /** Lands only on a live reservation that holds at least these amounts. */
     Uni<Item> commit(String hash, Map<String, Long> amounts) {
         Update update = ending(hash, Status.COMMITTED).when(live());
-        amounts.forEach((resource, amount) -> update.set(Reservation.CHARGE + resource, amount).when(new Condition.AtLeast(Reservation.AMOUNT + resource, amount)));
+        amounts.forEach((resource, amount) -> update.set(Reservation.CHARGE + resource, amount)
+                .when(new Condition.AtLeast(Reservation.AMOUNT + resource, amount)));
         return write(update);
     }
 
@@ -88,7 +91,9 @@ final class Reservations {
 
     Uni<Item> expire(String hash) {
         long now = time.nowMillis();
-        return write(ending(hash, Status.EXPIRED).lapseAfter(now + KEPT_MILLIS).when(Condition.atMost(Reservation.DEADLINE, now)));
+        return write(ending(hash, Status.EXPIRED)
+                .lapseAfter(now + KEPT_MILLIS)
+                .when(Condition.atMost(Reservation.DEADLINE, now)));
     }
 
     Uni<Item> extend(String hash, long deadlineMillis) {
@@ -104,14 +109,19 @@ final class Reservations {
     }
 
     private static Update ending(String hash, Status end) {
-        return new Update(Reservation.key(hash)).set(Reservation.STATUS, Texts.keyword(end)).when(HELD);
+        return new Update(Reservation.key(hash))
+                .set(Reservation.STATUS, Texts.keyword(end))
+                .when(HELD);
     }
 
     private Update marking(String hash, String mark) {
-        return new Update(Reservation.key(hash)).set(mark, true).setIfAbsent(Schema.TTL, (time.nowMillis() + KEPT_MILLIS) / Time.SECOND);
+        return new Update(Reservation.key(hash))
+                .set(mark, true)
+                .setIfAbsent(Schema.TTL, (time.nowMillis() + KEPT_MILLIS) / Time.SECOND);
     }
 
     private Uni<Item> write(Update update) {
-        return table.update(update.repeatable()).chain(written -> written.isPresent() ? Steps.just(written.get()) : table.get(update.key()));
+        return table.update(update.repeatable())
+                .chain(written -> written.isPresent() ? Steps.just(written.get()) : table.get(update.key()));
     }
 }

@@ -4,6 +4,7 @@ import dev.ration.cache.Cached;
 import dev.ration.flow.Ids;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
+import dev.ration.ledger.Reservation.Status;
 import dev.ration.policy.Catalog;
 import dev.ration.policy.Chain;
 import dev.ration.problem.Problem;
@@ -17,8 +18,6 @@ import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-
-import dev.ration.ledger.Reservation.Status;
 
 /** A reservation's life: reserve, then commit, release or extend. Each call may be repeated. */
 public final class Reserving {
@@ -46,7 +45,15 @@ public final class Reserving {
     /** A commit asked for more of a resource than was reserved. The hold stays. */
     public record Exceeded(Demand.Line reserved) implements Outcome {}
 
-    Reserving(Catalog catalog, Accounts accounts, Reservations reservations, Resolver resolver, Poster poster, Standings standings, Time time, RandomGenerator random) {
+    Reserving(
+            Catalog catalog,
+            Accounts accounts,
+            Reservations reservations,
+            Resolver resolver,
+            Poster poster,
+            Standings standings,
+            Time time,
+            RandomGenerator random) {
         this.catalog = catalog;
         this.accounts = accounts;
         this.reservations = reservations;
@@ -58,7 +65,8 @@ public final class Reserving {
     }
 
     public Uni<Outcome> reserve(@Nullable String id, Demand demand, long ttlMillis) {
-        Entry entry = Entry.reserve(id != null ? id : Ids.draw(random), id != null, demand, ttlMillis, time.nowMillis());
+        Entry entry =
+                Entry.reserve(id != null ? id : Ids.draw(random), id != null, demand, ttlMillis, time.nowMillis());
         return demand.chains(catalog, Cached.TO_ALLOW_MILLIS)
                 .invoke(ExactMeter::mustBeExact)
                 .chain(chains -> poster.post(entry, chains))
@@ -67,46 +75,60 @@ public final class Reserving {
                         return standings.refusal(demand, refused).map(Refused::new);
                     }
                     Poster.Posted posted = Poster.matching(entry, outcome);
-                    return current(posted.reservation()).chain(reservation -> reservation.status() == Status.HELD || reservation.status() == Status.COMMITTED
-                            ? standings.granted(posted.chains(), posted.seen()).map(decision -> new Done(reservation, decision, posted.repeat()))
-                            : Steps.just(new Ended(reservation)));
+                    return current(posted.reservation())
+                            .chain(reservation ->
+                                    reservation.status() == Status.HELD || reservation.status() == Status.COMMITTED
+                                            ? standings
+                                                    .granted(posted.chains(), posted.seen())
+                                                    .map(decision -> new Done(reservation, decision, posted.repeat()))
+                                            : Steps.just(new Ended(reservation)));
                 });
     }
 
     /** {@code amounts} is by resource, with the empty name for a reservation's only one. */
     public Uni<Outcome> commit(String id, Map<String, Long> amounts, boolean force) {
-        return reservations.commit(Reservation.hash(id), amounts).map(record -> found(id, record)).chain(reservation -> {
-            mustName(reservation, amounts);
-            if (reservation.status() == Status.COMMITTED) {
-                return committed(reservation, amounts);
-            }
-            if (force) {
-                return force(reservation, amounts);
-            }
-            return current(reservation).chain(now -> switch (now.status()) {
-                case COMMITTED -> committed(now, amounts);
-                case HELD -> exceeded(now, amounts);
-                default -> resolver.settle(now).replaceWith(new Ended(now));
-            });
-        });
+        return reservations
+                .commit(Reservation.hash(id), amounts)
+                .map(record -> found(id, record))
+                .chain(reservation -> {
+                    mustName(reservation, amounts);
+                    if (reservation.status() == Status.COMMITTED) {
+                        return committed(reservation, amounts);
+                    }
+                    if (force) {
+                        return force(reservation, amounts);
+                    }
+                    return current(reservation).chain(now -> switch (now.status()) {
+                        case COMMITTED -> committed(now, amounts);
+                        case HELD -> exceeded(now, amounts);
+                        default -> resolver.settle(now).replaceWith(new Ended(now));
+                    });
+                });
     }
 
     public Uni<Outcome> release(String id) {
-        return reservations.release(Reservation.hash(id)).chain(record -> current(found(id, record))).chain(reservation -> switch (reservation.status()) {
-            case COMMITTED -> resolver.settle(reservation).replaceWith(new Ended(reservation));
-            case HELD -> Steps.fail(changedMeanwhile());
-            default -> resolver.settle(reservation).chain(settled -> done(reservation, settled));
-        });
+        return reservations
+                .release(Reservation.hash(id))
+                .chain(record -> current(found(id, record)))
+                .chain(reservation -> switch (reservation.status()) {
+                    case COMMITTED -> resolver.settle(reservation).replaceWith(new Ended(reservation));
+                    case HELD -> Steps.fail(changedMeanwhile());
+                    default -> resolver.settle(reservation).chain(settled -> done(reservation, settled));
+                });
     }
 
     public Uni<Outcome> extend(String id, long ttlMillis) {
         long deadline = time.nowMillis() + ttlMillis;
-        return reservations.extend(Reservation.hash(id), deadline).chain(record -> current(found(id, record))).chain(reservation -> {
-            if (reservation.status() != Status.HELD) {
-                return Steps.just(new Ended(reservation));
-            }
-            return Steps.each(reservation.holds(), hold -> accounts.retime(hold, reservation.deadlineMillis())).chain(() -> done(reservation, List.of()));
-        });
+        return reservations
+                .extend(Reservation.hash(id), deadline)
+                .chain(record -> current(found(id, record)))
+                .chain(reservation -> {
+                    if (reservation.status() != Status.HELD) {
+                        return Steps.just(new Ended(reservation));
+                    }
+                    return Steps.each(reservation.holds(), hold -> accounts.retime(hold, reservation.deadlineMillis()))
+                            .chain(() -> done(reservation, List.of()));
+                });
     }
 
     public Uni<Reservation> find(String id) {
@@ -118,7 +140,8 @@ public final class Reserving {
         if (reservation.statusAt(time.nowMillis()) == reservation.status()) {
             return Steps.just(reservation);
         }
-        return reservations.expire(reservation.hash())
+        return reservations
+                .expire(reservation.hash())
                 .map(record -> found(reservation.id(), record))
                 .call(now -> now.status() == Status.HELD ? Steps.done() : resolver.settle(now));
     }
@@ -129,8 +152,11 @@ public final class Reserving {
 
     private Uni<Outcome> matched(Reservation reservation, Map<String, Long> amounts, List<Account> settled) {
         if (!reservation.lines().equals(reservation.linesFor(amounts))) {
-            String charged = reservation.lines().stream().map(line -> line.amount() + " of " + line.resource()).collect(Collectors.joining(", "));
-            return Steps.fail(new Problem(422, "id-reused", "The reservation was already committed with another amount: " + charged));
+            String charged = reservation.lines().stream()
+                    .map(line -> line.amount() + " of " + line.resource())
+                    .collect(Collectors.joining(", "));
+            return Steps.fail(new Problem(
+                    422, "id-reused", "The reservation was already committed with another amount: " + charged));
         }
         return done(reservation, settled);
     }
@@ -152,31 +178,40 @@ public final class Reserving {
                 .chain(posted -> {
                     Reservation committed = posted.reservation();
                     boolean replaced = !committed.token().equals(reservation.token());
-                    return (replaced ? resolver.drop(reservation.holds()) : Steps.done()).chain(() -> matched(committed, amounts, List.of()));
+                    return (replaced ? resolver.drop(reservation.holds()) : Steps.done())
+                            .chain(() -> matched(committed, amounts, List.of()));
                 });
     }
 
     private Uni<Outcome> done(Reservation reservation, List<Account> seen) {
-        return chains(reservation).chain(chains -> standings.granted(chains, seen)).map(decision -> new Done(reservation, decision, false));
+        return chains(reservation)
+                .chain(chains -> standings.granted(chains, seen))
+                .map(decision -> new Done(reservation, decision, false));
     }
 
     private Uni<List<Chain>> chains(Reservation reservation) {
         Demand demand = reservation.demand();
-        return Steps.all(demand.lines(), line -> catalog.chain(demand.subject(), line.resource(), reservation.atMillis(), Cached.TO_ALLOW_MILLIS));
+        return Steps.all(
+                demand.lines(),
+                line -> catalog.chain(
+                        demand.subject(), line.resource(), reservation.atMillis(), Cached.TO_ALLOW_MILLIS));
     }
 
     private static void mustName(Reservation reservation, Map<String, Long> amounts) {
-        List<String> resources = reservation.lines().stream().map(Demand.Line::resource).toList();
+        List<String> resources =
+                reservation.lines().stream().map(Demand.Line::resource).toList();
         for (String resource : amounts.keySet()) {
             if (resource.isEmpty() ? resources.size() > 1 : !resources.contains(resource)) {
-                String detail = "the reservation is for " + String.join(", ", resources) + "; name its resources in items";
+                String detail =
+                        "the reservation is for " + String.join(", ", resources) + "; name its resources in items";
                 throw new Problem(422, "not-reserved", detail).at(resource.isEmpty() ? "amount" : "items");
             }
         }
     }
 
     private static Reservation found(String id, Item record) {
-        return Reservation.read(record).orElseThrow(() -> new Problem(404, "no-reservation", "There is no reservation " + Problem.quote(id)));
+        return Reservation.read(record)
+                .orElseThrow(() -> new Problem(404, "no-reservation", "There is no reservation " + Problem.quote(id)));
     }
 
     /** The write failed and the read after it shows no reason: a reserve or an extend landed between the two. */

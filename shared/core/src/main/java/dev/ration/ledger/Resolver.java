@@ -1,14 +1,14 @@
 package dev.ration.ledger;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
+import dev.ration.ledger.Reservation.Status;
 import dev.ration.table.Item;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
 import java.util.Optional;
-import static java.util.Objects.requireNonNull;
-
-import dev.ration.ledger.Reservation.Status;
 
 /** Carries a reservation's fate to its holds. Anyone may do it, at any time and any number of times. */
 final class Resolver {
@@ -37,18 +37,26 @@ final class Resolver {
     Uni<Void> resolve(List<Hold> holds) {
         return holds.isEmpty()
                 ? Steps.done()
-                : reservations.of(holds).chain(records -> Steps.each(holds, hold -> resolve(hold, requireNonNull(records.get(hold.hash())))));
+                : reservations
+                        .of(holds)
+                        .chain(records ->
+                                Steps.each(holds, hold -> resolve(hold, requireNonNull(records.get(hold.hash())))));
     }
 
     /** The holds that no reservation vouches for yet, and that may therefore be taken back in a moment. */
     Uni<List<Hold>> unconfirmed(List<Hold> holds) {
-        return reservations.of(holds).map(records -> holds.stream()
-                .filter(hold -> !hold.token().equals(requireNonNull(records.get(hold.hash())).optionalText(Reservation.TOKEN)))
-                .toList());
+        return reservations
+                .of(holds)
+                .map(records -> holds.stream()
+                        .filter(hold -> !hold.token()
+                                .equals(requireNonNull(records.get(hold.hash())).optionalText(Reservation.TOKEN)))
+                        .toList());
     }
 
     Uni<Void> resolve(Hold hold, Item record) {
-        Reservation reservation = Reservation.read(record).filter(found -> found.token().equals(hold.token())).orElse(null);
+        Reservation reservation = Reservation.read(record)
+                .filter(found -> found.token().equals(hold.token()))
+                .orElse(null);
         if (reservation == null) {
             return Reservations.isFenced(record, hold.token())
                     ? drop(List.of(hold))
@@ -61,6 +69,8 @@ final class Resolver {
             return reservations.expire(hold.hash()).chain(expired -> resolve(hold, expired));
         }
         // An extend moves the reservation's deadline first, and may not have got this far.
-        return hold.deadlineMillis() == reservation.deadlineMillis() ? Steps.done() : accounts.retime(hold, reservation.deadlineMillis());
+        return hold.deadlineMillis() == reservation.deadlineMillis()
+                ? Steps.done()
+                : accounts.retime(hold, reservation.deadlineMillis());
     }
 }

@@ -25,35 +25,48 @@ final class Standings {
 
     /** The standings after a change that has been made. */
     Uni<Decision.Allowed> granted(List<Chain> chains, List<Account> seen) {
-        return balances(chains, seen, accounts::glance).map(balances -> Decision.granted(chains, balances, time.nowMillis()));
+        return balances(chains, seen, accounts::glance)
+                .map(balances -> Decision.granted(chains, balances, time.nowMillis()));
     }
 
     /** The account that was full is judged as it was seen then, whatever has happened to it since. */
     Uni<Decision.Refused> refusal(Demand demand, Poster.Refused refused) {
-        return judge(demand, refused.chains(), List.of(refused.full()), accounts::glance).map(decision -> {
-            if (decision instanceof Decision.Refused refusal) {
-                return refusal;
-            }
-            throw Outage.lasting("The account's grace changed during the request");
-        });
+        return judge(demand, refused.chains(), List.of(refused.full()), accounts::glance)
+                .map(decision -> {
+                    if (decision instanceof Decision.Refused refusal) {
+                        return refusal;
+                    }
+                    throw Outage.lasting("The account's grace changed during the request");
+                });
     }
 
-    Uni<Decision> judge(Demand demand, List<Chain> chains, List<Account> seen, Function<AccountKey, Uni<Account>> read) {
+    Uni<Decision> judge(
+            Demand demand, List<Chain> chains, List<Account> seen, Function<AccountKey, Uni<Account>> read) {
         return balances(chains, seen, read).map(balances -> Decision.judge(demand, chains, balances, time.nowMillis()));
     }
 
     /** Whatever sees an account also reviews it, so that warnings and grace need not wait for the sweeper. */
-    private Uni<List<List<Balance>>> balances(List<Chain> chains, List<Account> seen, Function<AccountKey, Uni<Account>> read) {
-        return Steps.all(chains, chain -> Steps.all(chain.terms(), terms -> {
-            AccountKey key = AccountKey.of(terms);
-            return seen.stream().filter(account -> account.key().equals(key)).findAny().map(Steps::just).orElseGet(() -> read.apply(key))
-                    .chain(account -> watch.review(terms, account)
-                            .onFailure(Outage.class)
-                            .recoverWithItem(account)
-                            .map(reviewed -> {
-                                Balance balance = account.balance();
-                                return new Balance(balance.used(), balance.reserved(), reviewed.main().number(Account.GRACE_ENDS_AT));
-                            }));
-        }));
+    private Uni<List<List<Balance>>> balances(
+            List<Chain> chains, List<Account> seen, Function<AccountKey, Uni<Account>> read) {
+        return Steps.all(
+                chains,
+                chain -> Steps.all(chain.terms(), terms -> {
+                    AccountKey key = AccountKey.of(terms);
+                    return seen.stream()
+                            .filter(account -> account.key().equals(key))
+                            .findAny()
+                            .map(Steps::just)
+                            .orElseGet(() -> read.apply(key))
+                            .chain(account -> watch.review(terms, account)
+                                    .onFailure(Outage.class)
+                                    .recoverWithItem(account)
+                                    .map(reviewed -> {
+                                        Balance balance = account.balance();
+                                        return new Balance(
+                                                balance.used(),
+                                                balance.reserved(),
+                                                reviewed.main().number(Account.GRACE_ENDS_AT));
+                                    }));
+                }));
     }
 }

@@ -25,7 +25,15 @@ public final class Sweeper {
     private final DailyPoints points;
     private final Time time;
 
-    Sweeper(Table table, Catalog catalog, Accounts accounts, Resolver resolver, Watch watch, Lanes lanes, DailyPoints points, Time time) {
+    Sweeper(
+            Table table,
+            Catalog catalog,
+            Accounts accounts,
+            Resolver resolver,
+            Watch watch,
+            Lanes lanes,
+            DailyPoints points,
+            Time time) {
         this.table = table;
         this.catalog = catalog;
         this.accounts = accounts;
@@ -43,12 +51,18 @@ public final class Sweeper {
             if (!found.main().exists()) {
                 return Steps.just(0L);
             }
-            List<Hold> ripe = found.holds().stream().filter(hold -> ripeAt(hold) <= now).toList();
+            List<Hold> ripe =
+                    found.holds().stream().filter(hold -> ripeAt(hold) <= now).toList();
             return (ripe.isEmpty() ? Steps.just(found) : resolver.resolve(ripe).chain(() -> accounts.read(key)))
                     .chain(lanes::foldIfIdle)
-                    .chain(account -> catalog.chain(key.subject(), key.resource(), Math.max(0, key.windowStartMillis()), Cached.TO_REFUSE_MILLIS)
+                    .chain(account -> catalog.chain(
+                                    key.subject(),
+                                    key.resource(),
+                                    Math.max(0, key.windowStartMillis()),
+                                    Cached.TO_REFUSE_MILLIS)
                             .chain(chain -> review(chain.own(), account, ripe)))
-                    .replaceWith(ripe.stream().filter(hold -> hold.isOverdue(now)).count());
+                    .replaceWith(
+                            ripe.stream().filter(hold -> hold.isOverdue(now)).count());
         });
     }
 
@@ -56,19 +70,31 @@ public final class Sweeper {
         return watch.publish(terms, account)
                 .chain(published -> watch.review(terms, published))
                 .call(reviewed -> points.file(terms, reviewed))
-                .chain(reviewed -> reviewed.isBusy() || watch.hasWork(terms, reviewed) ? Steps.done() : table.update(postponed(terms, reviewed, resolved)));
+                .chain(reviewed -> reviewed.isBusy() || watch.hasWork(terms, reviewed)
+                        ? Steps.done()
+                        : table.update(postponed(terms, reviewed, resolved)));
     }
 
     /** Lands only if nothing was written since the account was read; otherwise that write's marker stands. */
     private Update postponed(Terms terms, Account account, List<Hold> resolved) {
         Set<String> checked = resolved.stream().map(Hold::token).collect(Collectors.toSet());
-        long next = account.holds().stream().mapToLong(hold -> checked.contains(hold.token()) ? hold.deadlineMillis() : ripeAt(hold)).min().orElse(Time.NEVER);
-        long windowEnd = account.main().has(Account.WINDOW_END) ? account.main().number(Account.WINDOW_END) : terms.window().endMillis();
+        long next = account.holds().stream()
+                .mapToLong(hold -> checked.contains(hold.token()) ? hold.deadlineMillis() : ripeAt(hold))
+                .min()
+                .orElse(Time.NEVER);
+        long windowEnd = account.main().has(Account.WINDOW_END)
+                ? account.main().number(Account.WINDOW_END)
+                : terms.window().endMillis();
         Alerts alerts = Alerts.read(account.main());
-        if (alerts.graceEndsAtMillis() != 0 && !alerts.graceEnded() && alerts.graceEndsAtMillis() < windowEnd && time.nowMillis() < windowEnd) {
+        if (alerts.graceEndsAtMillis() != 0
+                && !alerts.graceEnded()
+                && alerts.graceEndsAtMillis() < windowEnd
+                && time.nowMillis() < windowEnd) {
             next = Math.min(next, alerts.graceEndsAtMillis());
         }
-        Update update = new Update(account.key().key()).when(Condition.exists()).when(Condition.is(Account.VERSION, account.main().number(Account.VERSION)));
+        Update update = new Update(account.key().key())
+                .when(Condition.exists())
+                .when(Condition.is(Account.VERSION, account.main().number(Account.VERSION)));
         account.main().namesAfter(Account.DAY).forEach(day -> update.remove(Account.DAY + day));
         if (next != Time.NEVER) {
             return Queue.EXPIRE.mark(update, next).repeatable();

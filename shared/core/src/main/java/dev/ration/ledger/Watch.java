@@ -42,7 +42,8 @@ public final class Watch {
 
     /** Whether a review would change the account's state. No I/O. */
     public boolean hasWork(Terms terms, Account account) {
-        return AccountKey.of(terms).equals(account.key()) && !step(terms, account).alerts().equals(Alerts.read(account.main()));
+        return AccountKey.of(terms).equals(account.key())
+                && !step(terms, account).alerts().equals(Alerts.read(account.main()));
     }
 
     /** Does what the account's figures call for, and gives the account after it. With nothing to do it costs nothing. */
@@ -51,8 +52,10 @@ public final class Watch {
             return Steps.just(account);
         }
         // Cached terms must not end a grace that a newer cut has started, nor lanes of mixed ages start one.
-        return catalog.chain(terms.subject(), terms.resource().name(), terms.window().startMillis(), 0)
-                .chain(chain -> (account.isBusy() ? accounts.read(account.key()) : Steps.just(account)).chain(current -> advance(chain.own(), current, 1)))
+        return catalog.chain(
+                        terms.subject(), terms.resource().name(), terms.window().startMillis(), 0)
+                .chain(chain -> (account.isBusy() ? accounts.read(account.key()) : Steps.just(account))
+                        .chain(current -> advance(chain.own(), current, 1)))
                 .chain(reviewed -> publish(terms, reviewed));
     }
 
@@ -62,9 +65,13 @@ public final class Watch {
         if (waiting.isEmpty()) {
             return Steps.just(account);
         }
-        Update emptied = new Update(account.key().key()).when(Condition.exists()).repeatable();
+        Update emptied =
+                new Update(account.key().key()).when(Condition.exists()).repeatable();
         waiting.forEach(id -> emptied.remove(NOTICE + id));
-        return Steps.each(waiting, id -> notifications.publish(account.main().read(item -> notification(id, item.text(NOTICE + id), terms))))
+        return Steps.each(
+                        waiting,
+                        id -> notifications.publish(
+                                account.main().read(item -> notification(id, item.text(NOTICE + id), terms))))
                 .chain(() -> table.update(emptied))
                 .replaceWith(account);
     }
@@ -76,18 +83,32 @@ public final class Watch {
         long number = account.main().number(STEP);
         long now = time.nowMillis();
         Alerts.Step step = step(terms, account);
-        Update update = step.alerts().write(Account.touch(account.key())).add(STEP, 1).when(Condition.exists()).when(Condition.is(STEP, number));
+        Update update = step.alerts()
+                .write(Account.touch(account.key()))
+                .add(STEP, 1)
+                .when(Condition.exists())
+                .when(Condition.is(STEP, number));
         for (int i = 0; i < step.notices().size(); i++) {
             Alerts.Notice notice = step.notices().get(i);
             Key key = account.key().key();
             String id = Ids.hash(key.partition(), key.sort(), number + "." + i + "." + now);
             // A millisecond apart, so that they are listed in the order of their meaning.
-            update.set(NOTICE + id, Stream.of(Texts.keyword(notice.type()), notice.threshold(), account.used(), terms.limit(), now + i, step.alerts().graceEndsAtMillis())
-                    .map(String::valueOf)
-                    .collect(Collectors.joining(" ")));
+            update.set(
+                    NOTICE + id,
+                    Stream.of(
+                                    Texts.keyword(notice.type()),
+                                    notice.threshold(),
+                                    account.used(),
+                                    terms.limit(),
+                                    now + i,
+                                    step.alerts().graceEndsAtMillis())
+                            .map(String::valueOf)
+                            .collect(Collectors.joining(" ")));
         }
         return table.update(update.repeatable())
-                .chain(written -> written.isPresent() ? accounts.after(account.key(), written.get()) : accounts.read(account.key()))
+                .chain(written -> written.isPresent()
+                        ? accounts.after(account.key(), written.get())
+                        : accounts.read(account.key()))
                 .chain(next -> advance(terms, next, round + 1));
     }
 

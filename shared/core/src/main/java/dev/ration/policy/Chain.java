@@ -22,14 +22,16 @@ public record Chain(List<Terms> terms) {
     public long instantNear(long millis) {
         long instant = millis;
         for (Terms each : terms) {
-            instant = Math.max(each.window().startMillis(), Math.min(instant, each.window().endMillis() - 1));
+            instant = Math.max(
+                    each.window().startMillis(), Math.min(instant, each.window().endMillis() - 1));
         }
         return instant;
     }
 
     /** Whether a level's usage is on its way from one parent to another. */
     public boolean isMoving() {
-        return resource().isLevel() && terms.stream().anyMatch(each -> each.profile().movingSinceMillis() != 0);
+        return resource().isLevel()
+                && terms.stream().anyMatch(each -> each.profile().movingSinceMillis() != 0);
     }
 
     public boolean hasPolicy() {

@@ -1,10 +1,9 @@
 package dev.ration.policy;
 
 import dev.ration.subject.Profile;
-import dev.ration.table.Key;
-
 import dev.ration.subject.Subject;
 import dev.ration.table.Item;
+import dev.ration.table.Key;
 import dev.ration.value.Texts;
 import java.util.LinkedHashMap;
 import java.util.Map;

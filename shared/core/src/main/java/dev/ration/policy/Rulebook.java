@@ -1,9 +1,8 @@
 package dev.ration.policy;
 
-import dev.ration.table.Key;
-
 import dev.ration.subject.Profile;
 import dev.ration.table.Item;
+import dev.ration.table.Key;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -34,7 +34,8 @@ final class Auditor {
     }
 
     void freed(Demand demand) {
-        demand.lines().forEach(line -> askedToFree.merge(demand.subject() + " " + line.resource(), line.amount(), Long::sum));
+        demand.lines()
+                .forEach(line -> askedToFree.merge(demand.subject() + " " + line.resource(), line.amount(), Long::sum));
     }
 
     void check(boolean holds, Supplier<String> fault) {
@@ -48,7 +49,9 @@ final class Auditor {
         for (Subject subject : scenario.strict() ? Scenario.SUBJECTS : List.<Subject>of()) {
             for (String resource : Scenario.RESOURCES) {
                 long total = sum(subject, resource, "total");
-                check(total <= scenario.limit(subject), () -> subject + " holds and uses " + total + " of " + resource + ", over its limit");
+                check(
+                        total <= scenario.limit(subject),
+                        () -> subject + " holds and uses " + total + " of " + resource + ", over its limit");
             }
         }
     }
@@ -59,7 +62,10 @@ final class Auditor {
             Map<Subject, Long> expected = new HashMap<>();
             for (Subject subject : Scenario.SUBJECTS) {
                 long own = ownShare(subject, resource);
-                check(own >= 0 && own == sum(subject, resource, "own"), () -> subject + " should own " + own + " of " + resource + ", and owns " + sum(subject, resource, "own"));
+                check(
+                        own >= 0 && own == sum(subject, resource, "own"),
+                        () -> subject + " should own " + own + " of " + resource + ", and owns "
+                                + sum(subject, resource, "own"));
                 int depth = 0;
                 for (Subject level = subject; level != null && depth++ < 9; level = parent(level)) {
                     expected.merge(level, own, Long::sum);
@@ -71,7 +77,9 @@ final class Auditor {
                     () -> subject + " should use " + used + " of " + resource + ": " + items(subject, resource)));
         }
         for (Item item : table.items()) {
-            check(item.values().keySet().stream().noneMatch(name -> name.matches("[+!].*|move\\..*|notice\\..*")), () -> "Work is left in " + item);
+            check(
+                    item.values().keySet().stream().noneMatch(name -> name.matches("[+!].*|move\\..*|notice\\..*")),
+                    () -> "Work is left in " + item);
         }
         if (!faults.isEmpty()) {
             throw new AssertionError(faults.get(0));
@@ -106,13 +114,17 @@ final class Auditor {
     }
 
     private long sum(Subject subject, String resource, String name) {
-        return items(subject, resource).stream().mapToLong(item -> item.number(name)).sum();
+        return items(subject, resource).stream()
+                .mapToLong(item -> item.number(name))
+                .sum();
     }
 
     private List<Item> items(Subject subject, String resource) {
         Item main = table.item(new Key("account#" + subject, resource + "#"));
         List<Item> items = new ArrayList<>(List.of(main));
-        for (int i = 0; main.has("lanes.series") && i < main.text("lanes.lentTo").length(); i++) {
+        for (int i = 0;
+                main.has("lanes.series") && i < main.text("lanes.lentTo").length();
+                i++) {
             items.add(table.item(Key.alone("lane#" + main.text("lanes.series") + "." + i)));
         }
         return items;

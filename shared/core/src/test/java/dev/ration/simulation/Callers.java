@@ -2,6 +2,7 @@ package dev.ration.simulation;
 
 import dev.ration.cache.Cached;
 import dev.ration.flow.Ids;
+import dev.ration.ledger.Reservation.Status;
 import dev.ration.ledger.Reserving;
 import dev.ration.policy.Chain;
 import dev.ration.problem.Outage;
@@ -25,8 +26,6 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
-import dev.ration.ledger.Reservation.Status;
-
 /** What the product's users do: each call is repeated until it has an answer, and is sometimes sent twice at once. */
 final class Callers {
     private static final int MOST_TRIES = 1000;
@@ -48,12 +47,19 @@ final class Callers {
     void startOne() {
         String id = "id" + started++;
         Subject subject = world.chance(0.85) ? world.pick(Scenario.USERS) : world.pick(Scenario.SUBJECTS);
-        List<String> resources = world.chance(0.8) ? List.of("bytes") : world.pick(List.of(Scenario.RESOURCES, List.of("files", "bytes")));
-        var demand = new Demand(subject, resources.stream().map(resource -> new Demand.Line(resource, world.random.nextLong(13))).toList());
+        List<String> resources = world.chance(0.8)
+                ? List.of("bytes")
+                : world.pick(List.of(Scenario.RESOURCES, List.of("files", "bytes")));
+        var demand = new Demand(
+                subject,
+                resources.stream()
+                        .map(resource -> new Demand.Line(resource, world.random.nextLong(13)))
+                        .toList());
         switch (world.random.nextInt(scenario.strict() ? 8 : 12)) {
             case 0, 1, 2, 3, 4 -> upload(id, demand);
             case 5 -> consume(id, demand);
-            case 6, 7 -> call("free " + id, node -> node.ledger.free(demand, id), new Once<>(freed -> auditor.freed(demand)));
+            case 6, 7 ->
+                call("free " + id, node -> node.ledger.free(demand, id), new Once<>(freed -> auditor.freed(demand)));
             case 8 -> events(id, subject);
             case 9 -> correct(subject);
             default -> move();
@@ -72,59 +78,105 @@ final class Callers {
         long ttl = world.pick(List.of(40L, 2000L, 30_000L));
         Map<String, Long> amounts = new HashMap<>();
         boolean force = !scenario.strict() && world.chance(0.3);
-        demand.lines().stream().filter(line -> world.chance(0.5)).forEach(line -> amounts.put(line.resource(), world.random.nextLong(line.amount() + (force ? 9 : 1))));
-        List<Demand.Line> charged = demand.lines().stream().map(line -> new Demand.Line(line.resource(), amounts.getOrDefault(line.resource(), line.amount()))).toList();
+        demand.lines().stream()
+                .filter(line -> world.chance(0.5))
+                .forEach(line -> amounts.put(line.resource(), world.random.nextLong(line.amount() + (force ? 9 : 1))));
+        List<Demand.Line> charged = demand.lines().stream()
+                .map(line -> new Demand.Line(line.resource(), amounts.getOrDefault(line.resource(), line.amount())))
+                .toList();
         Set<Status> heard = EnumSet.noneOf(Status.class);
         Consumer<Reserving.Outcome> listen = outcome -> heard.add(
-                outcome instanceof Reserving.Done done ? done.reservation().status() : outcome instanceof Reserving.Ended ended ? ended.reservation().status() : Status.HELD);
+                outcome instanceof Reserving.Done done
+                        ? done.reservation().status()
+                        : outcome instanceof Reserving.Ended ended
+                                ? ended.reservation().status()
+                                : Status.HELD);
         call("reserve " + id + " " + demand, node -> node.ledger.reserving().reserve(id, demand, ttl), outcome -> {
             if (outcome instanceof Reserving.Refused) {
                 return;
             }
             listen.accept(outcome);
-            sometimes(0.7, () -> call("commit " + id, node -> node.ledger.reserving().commit(id, amounts, force), listen));
-            sometimes(0.25, () -> call("release " + id, node -> node.ledger.reserving().release(id), listen));
-            sometimes(0.2, () -> call("extend " + id, node -> node.ledger.reserving().extend(id, world.pick(List.of(10L, 20_000L))), listen));
+            sometimes(
+                    0.7,
+                    () -> call("commit " + id, node -> node.ledger.reserving().commit(id, amounts, force), listen));
+            sometimes(
+                    0.25,
+                    () -> call("release " + id, node -> node.ledger.reserving().release(id), listen));
+            sometimes(
+                    0.2,
+                    () -> call(
+                            "extend " + id,
+                            node -> node.ledger.reserving().extend(id, world.pick(List.of(10L, 20_000L))),
+                            listen));
         });
-        verdicts.add(() -> anyNode.get().ledger.reserving().find(id).subscribe().with(
-                found -> {
-                    boolean overruled = force && found.status() == Status.COMMITTED;
-                    auditor.check(heard.stream().allMatch(status -> status == Status.HELD || status == found.status() || overruled), () -> id + " was " + heard + " and ended " + found);
-                    auditor.check(found.status() != Status.HELD, () -> id + " is held for ever");
-                    auditor.check(found.status() != Status.COMMITTED || heard.contains(Status.COMMITTED) || !force, () -> id + " was forced unasked");
-                    if (found.status() == Status.COMMITTED) {
-                        auditor.charged(demand.subject(), charged);
-                    }
-                },
-                unknown -> auditor.check(heard.isEmpty(), () -> id + " was " + heard + " and is gone")));
+        verdicts.add(() -> anyNode.get()
+                .ledger
+                .reserving()
+                .find(id)
+                .subscribe()
+                .with(
+                        found -> {
+                            boolean overruled = force && found.status() == Status.COMMITTED;
+                            auditor.check(
+                                    heard.stream()
+                                            .allMatch(status ->
+                                                    status == Status.HELD || status == found.status() || overruled),
+                                    () -> id + " was " + heard + " and ended " + found);
+                            auditor.check(found.status() != Status.HELD, () -> id + " is held for ever");
+                            auditor.check(
+                                    found.status() != Status.COMMITTED || heard.contains(Status.COMMITTED) || !force,
+                                    () -> id + " was forced unasked");
+                            if (found.status() == Status.COMMITTED) {
+                                auditor.charged(demand.subject(), charged);
+                            }
+                        },
+                        unknown -> auditor.check(heard.isEmpty(), () -> id + " was " + heard + " and is gone")));
     }
 
     private void consume(String key, Demand demand) {
         var allowed = new AtomicBoolean();
-        call("consume " + key + " " + demand, node -> demand.chains(node.catalog, Cached.TO_ALLOW_MILLIS).chain(chains -> node.ledger.meter().consume(demand, chains, key)),
+        call(
+                "consume " + key + " " + demand,
+                node -> demand.chains(node.catalog, Cached.TO_ALLOW_MILLIS)
+                        .chain(chains -> node.ledger.meter().consume(demand, chains, key)),
                 decision -> allowed.compareAndSet(false, decision instanceof Decision.Allowed));
-        verdicts.add(() -> anyNode.get().table.get(Key.alone("reservation#" + Ids.hash("consume", demand.subject().name(), key))).subscribe().with(record -> {
-            auditor.check(record.has("status") || !allowed.get(), () -> key + " was allowed and has no record");
-            auditor.charged(demand.subject(), record.has("status") ? demand.lines() : List.of());
-        }));
+        verdicts.add(() -> anyNode.get()
+                .table
+                .get(Key.alone(
+                        "reservation#" + Ids.hash("consume", demand.subject().name(), key)))
+                .subscribe()
+                .with(record -> {
+                    auditor.check(record.has("status") || !allowed.get(), () -> key + " was allowed and has no record");
+                    auditor.charged(demand.subject(), record.has("status") ? demand.lines() : List.of());
+                }));
     }
 
     /** Two deliveries that overlap. */
     private void events(String id, Subject subject) {
-        List<Event> events = IntStream.range(0, 3).mapToObj(i -> new Event(id + "." + i, subject, "bytes", i + 1, world.nowMillis())).toList();
+        List<Event> events = IntStream.range(0, 3)
+                .mapToObj(i -> new Event(id + "." + i, subject, "bytes", i + 1, world.nowMillis()))
+                .toList();
         auditor.charged(subject, List.of(new Demand.Line("bytes", 6)));
         for (List<Event> batch : List.of(events.subList(0, 2), events.subList(1, 3))) {
-            call("events " + id, node -> chain(node, subject).chain(chain -> node.ledger.meter().record(chain, batch)), outcomes -> {});
+            call(
+                    "events " + id,
+                    node -> chain(node, subject)
+                            .chain(chain -> node.ledger.meter().record(chain, batch)),
+                    outcomes -> {});
         }
     }
 
     private void correct(Subject subject) {
         long used = world.random.nextLong(30);
-        call("correct " + subject + " to " + used, node -> chain(node, subject).chain(chain -> node.ledger.meter().correct(chain, used, false)), done -> {});
+        call(
+                "correct " + subject + " to " + used,
+                node -> chain(node, subject).chain(chain -> node.ledger.meter().correct(chain, used, false)),
+                done -> {});
     }
 
     private void move() {
-        Subject subject = world.pick(List.of(Scenario.USERS.get(0), Scenario.USERS.get(1), Scenario.USERS.get(2), Scenario.TEAM, Scenario.NORTH));
+        Subject subject = world.pick(List.of(
+                Scenario.USERS.get(0), Scenario.USERS.get(1), Scenario.USERS.get(2), Scenario.TEAM, Scenario.NORTH));
         Subject parent = world.chance(0.15) ? null : world.pick(List.of(Scenario.TEAM, Scenario.NORTH, Scenario.SOUTH));
         call("move " + subject + " to " + parent, node -> node.ledger.moves().move(subject, parent), done -> {});
     }
@@ -152,23 +204,33 @@ final class Callers {
         }
         Node node = anyNode.get();
         var end = new Once<Runnable>(Runnable::run);
-        Runnable again = () -> world.after(world.random.nextLong(world.pick(List.of(30L, 2000L))), () -> send(name, request, onAnswer, tries + 1));
+        Runnable again = () -> world.after(
+                world.random.nextLong(world.pick(List.of(30L, 2000L))), () -> send(name, request, onAnswer, tries + 1));
         world.trace(() -> "> " + name);
         node.onCrash(() -> end.accept(again));
-        Uni.createFrom().<T>deferred(() -> request.apply(node)).subscribe().with(
-                answer -> end.accept(() -> {
-                    world.trace(() -> "< " + name + ": " + (answer == null ? "done" : answer.getClass().getSimpleName()));
-                    onAnswer.accept(answer);
-                }),
-                failure -> end.accept(() -> {
-                    world.trace(() -> "< " + name + ": " + failure);
-                    String code = failure instanceof Problem problem ? problem.code() : "";
-                    if (failure instanceof Outage || code.equals("in-progress")) {
-                        again.run();
-                    } else {
-                        auditor.check(Set.of("holds-open", "cycle", "invalid", "below-descendants").contains(code), () -> name + " failed: " + failure + Arrays.toString(failure.getStackTrace()));
-                    }
-                }));
+        Uni.createFrom()
+                .<T>deferred(() -> request.apply(node))
+                .subscribe()
+                .with(
+                        answer -> end.accept(() -> {
+                            world.trace(() -> "< " + name + ": "
+                                    + (answer == null
+                                            ? "done"
+                                            : answer.getClass().getSimpleName()));
+                            onAnswer.accept(answer);
+                        }),
+                        failure -> end.accept(() -> {
+                            world.trace(() -> "< " + name + ": " + failure);
+                            String code = failure instanceof Problem problem ? problem.code() : "";
+                            if (failure instanceof Outage || code.equals("in-progress")) {
+                                again.run();
+                            } else {
+                                auditor.check(
+                                        Set.of("holds-open", "cycle", "invalid", "below-descendants")
+                                                .contains(code),
+                                        () -> name + " failed: " + failure + Arrays.toString(failure.getStackTrace()));
+                            }
+                        }));
     }
 
     private static final class Once<T> implements Consumer<T> {

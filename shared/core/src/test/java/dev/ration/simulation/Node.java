@@ -1,7 +1,5 @@
 package dev.ration.simulation;
 
-import java.util.function.Supplier;
-
 import dev.ration.cache.Stamps;
 import dev.ration.flow.Time;
 import dev.ration.ledger.LaneShape;
@@ -15,6 +13,7 @@ import dev.ration.table.Table;
 import io.smallrye.mutiny.Uni;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /** One Ration process, running the production code over an unreliable network, with a clock of its own. */
@@ -48,7 +47,8 @@ final class Node {
         };
         table = new RetryingTable(slip.apply(new Network(store, forecast)), time);
         catalog = new Catalog(table, new Stamps(table, time), time);
-        ledger = new Ledger(table, catalog, new Notifications(table, time), shape, Time.DAY, time, world.random.split());
+        ledger =
+                new Ledger(table, catalog, new Notifications(table, time), shape, Time.DAY, time, world.random.split());
     }
 
     boolean isCrashed() {
@@ -71,14 +71,17 @@ final class Node {
     private final class Network extends RelayTable {
         private final Supplier<Weather> forecast;
 
- Network(Table store, Supplier<Weather> forecast) { super(store); this.forecast = forecast;
+        Network(Table store, Supplier<Weather> forecast) {
+            super(store);
+            this.forecast = forecast;
         }
 
         @Override
         protected <T> Uni<T> relay(String name, Uni<T> call) {
             return Uni.createFrom().emitter(reply -> {
                 Weather weather = forecast.get();
-Runnable timeout = () -> reply.fail(world.chance(0.7) ? Outage.passing("dropped", null) : Outage.lasting("timed out"));
+                Runnable timeout = () ->
+                        reply.fail(world.chance(0.7) ? Outage.passing("dropped", null) : Outage.lasting("timed out"));
                 if (crashed) {
                     return;
                 }
@@ -86,10 +89,15 @@ Runnable timeout = () -> reply.fail(world.chance(0.7) ? Outage.passing("dropped"
                     later(delay(), () -> reply.fail(Outage.passing("throttled", null)));
                 } else if (world.chance(weather.lateWrite())) {
                     later(delay(), timeout);
-                    world.after(world.random.nextLong(world.pick(List.of(50L, 1000L, 12_000L))), () -> call.subscribe().with(unheard -> {}));
+                    world.after(
+                            world.random.nextLong(world.pick(List.of(50L, 1000L, 12_000L))),
+                            () -> call.subscribe().with(unheard -> {}));
                 } else {
                     boolean lost = world.chance(weather.lostReply());
-                    world.after(delay(), () -> call.subscribe().with(result -> later(delay(), lost ? timeout : () -> reply.complete(result))));
+                    world.after(
+                            delay(),
+                            () -> call.subscribe()
+                                    .with(result -> later(delay(), lost ? timeout : () -> reply.complete(result))));
                 }
                 if (world.chance(weather.crash())) {
                     crashed = true;

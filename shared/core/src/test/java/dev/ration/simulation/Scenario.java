@@ -23,11 +23,13 @@ import java.util.stream.Stream;
  */
 record Scenario(Weather weather, LaneShape shape, boolean strict, Map<String, Long> limits, int callers) {
     static final List<String> RESOURCES = List.of("bytes", "files");
-    static final List<Subject> USERS = Stream.of("user:a", "user:b", "user:c").map(Subject::new).toList();
+    static final List<Subject> USERS =
+            Stream.of("user:a", "user:b", "user:c").map(Subject::new).toList();
     static final Subject TEAM = new Subject("team:t");
     static final Subject NORTH = new Subject("org:north");
     static final Subject SOUTH = new Subject("org:south");
-    static final List<Subject> SUBJECTS = Stream.concat(USERS.stream(), Stream.of(TEAM, NORTH, SOUTH)).toList();
+    static final List<Subject> SUBJECTS =
+            Stream.concat(USERS.stream(), Stream.of(TEAM, NORTH, SOUTH)).toList();
 
     static Scenario draw(World world) {
         long scale = world.pick(List.of(15L, 40L, 400L));
@@ -48,7 +50,8 @@ record Scenario(Weather weather, LaneShape shape, boolean strict, Map<String, Lo
             var resource = new Resource(name, Period.NONE, Resource.Counting.EXACT, Resource.Unit.COUNT);
             table.apply(new Update(Rulebook.key(resource)).setAll(resource.fields()));
             limits.forEach((type, limit) -> {
-                var policy = new Policy(new Scope(name, type, null, null), limit, Policy.UTC, null, Time.DAY, List.of(80, 100), false);
+                var policy = new Policy(
+                        new Scope(name, type, null, null), limit, Policy.UTC, null, Time.DAY, List.of(80, 100), false);
                 table.apply(new Update(policy.scope().key()).setAll(policy.fields()));
             });
         }

@@ -65,7 +65,7 @@ final class Simulation {
             world.after(world.random.nextLong(15_000), this::sweep);
         }
         world.after(Time.MINUTE, () -> weather = Weather.CALM);
-world.runUntilStill();
+        world.runUntilStill();
 
         Arrays.fill(nodes, null);
         for (int i = 0; i < 3; i++) {
@@ -100,12 +100,21 @@ world.runUntilStill();
     private void sweep() {
         Node node = anyNode();
         for (Item item : List.copyOf(memory.items())) {
-            if (item.has(Schema.DUE_AT) && item.text(Schema.DUE_QUEUE).startsWith("expire") && item.number(Schema.DUE_AT) <= node.time.nowMillis()) {
+            if (item.has(Schema.DUE_AT)
+                    && item.text(Schema.DUE_QUEUE).startsWith("expire")
+                    && item.number(Schema.DUE_AT) <= node.time.nowMillis()) {
                 AccountKey account = AccountKey.parse(item.key());
                 Uni<?> visit = account != null
                         ? node.ledger.sweeper().visit(account)
-                        : node.ledger.moves().recover(new Subject(item.key().partition().substring(Profile.PARTITION.length())));
-                visit.subscribe().with(done -> {}, failure -> auditor.check(failure instanceof Outage || failure instanceof Problem, () -> "The sweeper failed: " + failure));
+                        : node.ledger
+                                .moves()
+                                .recover(new Subject(item.key().partition().substring(Profile.PARTITION.length())));
+                visit.subscribe()
+                        .with(
+                                done -> {},
+                                failure -> auditor.check(
+                                        failure instanceof Outage || failure instanceof Problem,
+                                        () -> "The sweeper failed: " + failure));
             }
         }
     }

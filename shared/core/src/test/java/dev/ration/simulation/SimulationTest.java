@@ -1,15 +1,15 @@
 package dev.ration.simulation;
 
-import java.util.Map;
-import java.util.TreeMap;
-import java.util.stream.LongStream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Assertions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** {@code -Dseeds=N} runs more seeds. {@code -Dseed=N} replays one, and prints every call and write. */
 class SimulationTest {
@@ -20,7 +20,9 @@ class SimulationTest {
     void everyCommitIsChargedOnceAtEveryLevelAndNoLimitIsPassed() {
         Map<String, Integer> reached = new TreeMap<>();
         for (long seed : (SEED != null ? LongStream.of(SEED) : LongStream.range(0, SEEDS)).toArray()) {
-            Assertions.assertDoesNotThrow(() -> new Simulation(seed, table -> table, SEED != null).run(), "Replay with -Dseed=" + seed)
+            Assertions.assertDoesNotThrow(
+                            () -> new Simulation(seed, table -> table, SEED != null).run(),
+                            "Replay with -Dseed=" + seed)
                     .forEach((what, times) -> reached.merge(what, times, Integer::sum));
         }
         System.out.println(reached);
@@ -30,14 +32,16 @@ class SimulationTest {
     @Test
     void aSeedAlwaysRunsTheSameWay() {
         for (long seed = 0; seed < 30; seed++) {
-            assertThat(new Simulation(seed, table -> table, false).run()).isEqualTo(new Simulation(seed, table -> table, false).run());
+            assertThat(new Simulation(seed, table -> table, false).run())
+                    .isEqualTo(new Simulation(seed, table -> table, false).run());
         }
     }
 
     @ParameterizedTest
     @EnumSource
     void theAuditCatchesALedgerThat(Slip slip) {
-        assertThatThrownBy(() -> LongStream.range(0, 2000).forEach(seed -> new Simulation(seed, slip.wrap, false).run()))
+        assertThatThrownBy(
+                        () -> LongStream.range(0, 2000).forEach(seed -> new Simulation(seed, slip.wrap, false).run()))
                 .isInstanceOf(AssertionError.class)
                 .hasMessageMatching("(?s).* should (own|use) .*|.* over its limit");
     }

@@ -15,23 +15,30 @@ import java.util.function.UnaryOperator;
 /** Mistakes that the protocol must not make, put in between the production code and the network. */
 enum Slip {
     /** What the SDK's own retries would do. */
-    SENDS_A_HOLD_TWICE_WITH_ONE_TOKEN(network -> new Tampering(network, (table, update) -> table.update(isOnAccount(update) ? update.repeatable() : update)
-            .onFailure(failure -> isOnAccount(update))
-            .recoverWithUni(() -> table.update(update)))),
+    SENDS_A_HOLD_TWICE_WITH_ONE_TOKEN(network -> new Tampering(
+            network,
+            (table, update) -> table.update(isOnAccount(update) ? update.repeatable() : update)
+                    .onFailure(failure -> isOnAccount(update))
+                    .recoverWithUni(() -> table.update(update)))),
 
     /** A timeout on the reservation is read as a lost race, so the attempt takes its holds back. */
-    TAKES_HOLDS_BACK_AFTER_A_TIMEOUT(network -> new Tampering(network, (table, update) -> table.update(update)
-            .onFailure(failure -> update.changes().containsKey("token"))
-            .recoverWithItem(() -> Optional.of(Item.missing(update.key()))))),
+    TAKES_HOLDS_BACK_AFTER_A_TIMEOUT(network -> new Tampering(
+            network,
+            (table, update) -> table.update(update)
+                    .onFailure(failure -> update.changes().containsKey("token"))
+                    .recoverWithItem(() -> Optional.of(Item.missing(update.key()))))),
 
-    DROPS_AN_ORPHAN_WITHOUT_FENCING_IT(network -> new Tampering(network, (table, update) -> update.changes().keySet().stream()
-            .filter(name -> name.startsWith("fence."))
-            .findAny()
-            .map(fence -> Steps.just(Optional.of(new Item(update.key(), Map.of(fence, true)))))
-            .orElseGet(() -> table.update(update)))),
+    DROPS_AN_ORPHAN_WITHOUT_FENCING_IT(network -> new Tampering(
+            network,
+            (table, update) -> update.changes().keySet().stream()
+                    .filter(name -> name.startsWith("fence."))
+                    .findAny()
+                    .map(fence -> Steps.just(Optional.of(new Item(update.key(), Map.of(fence, true)))))
+                    .orElseGet(() -> table.update(update)))),
 
     APPLIES_AN_OUTCOME_WITHOUT_COMPARING_TOKENS(network -> new Tampering(network, (table, update) -> {
-        if (!(update.condition() instanceof Condition.StartsWith token) || !(update.changes().get(token.name()) instanceof Update.Remove)) {
+        if (!(update.condition() instanceof Condition.StartsWith token)
+                || !(update.changes().get(token.name()) instanceof Update.Remove)) {
             return table.update(update);
         }
         Update careless = new Update(update.key()).when(Condition.present(token.name()));

@@ -9,6 +9,12 @@ record Weather(double throttle, double lostReply, double lateWrite, double stall
     /** Each kind of fault is absent from some runs, so that the others can reach deeper. */
     static Weather draw(World world) {
         List<Double> rates = List.of(0.0, 0.01, 0.04, 0.1);
-        return new Weather(world.pick(rates), world.pick(rates), world.pick(rates), world.pick(rates) / 2, world.pick(rates) / 4, world.pick(List.of(0L, 300L, 8000L)));
+        return new Weather(
+                world.pick(rates),
+                world.pick(rates),
+                world.pick(rates),
+                world.pick(rates) / 2,
+                world.pick(rates) / 4,
+                world.pick(List.of(0L, 300L, 8000L)));
     }
 }

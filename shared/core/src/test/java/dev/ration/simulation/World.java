@@ -12,7 +12,8 @@ import java.util.function.Supplier;
 final class World {
     final SplittableRandom random;
 
-    private final PriorityQueue<Happening> future = new PriorityQueue<>(Comparator.comparingLong(Happening::atMillis).thenComparingLong(Happening::order));
+    private final PriorityQueue<Happening> future =
+            new PriorityQueue<>(Comparator.comparingLong(Happening::atMillis).thenComparingLong(Happening::order));
     private final boolean tracing;
     private long nowMillis = Texts.instantMillis("2027-03-10T12:00:00Z");
     private long scheduled;

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The table in memory, for the simulation. It passes the same contract as the real one. */
 public final class MemoryTable implements Table {
-    private static final Comparator<Key> ORDER = Comparator.comparing(Key::partition).thenComparing(Key::sort);
+    private static final Comparator<Key> ORDER =
+            Comparator.comparing(Key::partition).thenComparing(Key::sort);
 
     private final NavigableMap<Key, Item> items = new TreeMap<>(ORDER);
 
@@ -79,7 +80,8 @@ public final class MemoryTable implements Table {
     @Override
     public Uni<Page> query(Range range, @Nullable Item after, int limit) {
         return Uni.createFrom().item(() -> {
-            NavigableMap<Key, Item> all = items.subMap(new Key(range.partition(), range.from()), true, new Key(range.partition(), range.to()), true);
+            NavigableMap<Key, Item> all = items.subMap(
+                    new Key(range.partition(), range.from()), true, new Key(range.partition(), range.to()), true);
             NavigableMap<Key, Item> ordered = range.descending() ? all.descendingMap() : all;
             return page((after == null ? ordered : ordered.tailMap(after.key(), false)).values().stream(), limit);
         });
@@ -87,20 +89,27 @@ public final class MemoryTable implements Table {
 
     @Override
     public Uni<Page> due(String queue, long untilMillis, @Nullable Item after, int limit) {
-        Comparator<Item> order = Comparator.comparingLong((Item item) -> item.number(Schema.DUE_AT)).thenComparing(Item::key, ORDER);
-        return Uni.createFrom().item(() -> page(
-                items.values().stream()
-                        .filter(item -> queue.equals(item.values().get(Schema.DUE_QUEUE)) && item.number(Schema.DUE_AT) <= untilMillis)
-                        .filter(item -> after == null || order.compare(item, after) > 0)
-                        .sorted(order),
-                limit));
+        Comparator<Item> order = Comparator.comparingLong((Item item) -> item.number(Schema.DUE_AT))
+                .thenComparing(Item::key, ORDER);
+        return Uni.createFrom()
+                .item(() -> page(
+                        items.values().stream()
+                                .filter(item -> queue.equals(item.values().get(Schema.DUE_QUEUE))
+                                        && item.number(Schema.DUE_AT) <= untilMillis)
+                                .filter(item -> after == null || order.compare(item, after) > 0)
+                                .sorted(order),
+                        limit));
     }
 
     @Override
     public Uni<Page> scan(String partitionPrefix, @Nullable Item after, int limit) {
         return Uni.createFrom().item(() -> {
             Page read = page((after == null ? items : items.tailMap(after.key(), false)).values().stream(), limit);
-            return new Page(read.items().stream().filter(item -> item.key().partition().startsWith(partitionPrefix)).toList(), read.last());
+            return new Page(
+                    read.items().stream()
+                            .filter(item -> item.key().partition().startsWith(partitionPrefix))
+                            .toList(),
+                    read.last());
         });
     }
 

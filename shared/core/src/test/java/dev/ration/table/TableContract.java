@@ -1,5 +1,7 @@
 package dev.ration.table;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.ration.job.Queue;
 import dev.ration.value.Amounts;
 import io.smallrye.mutiny.Uni;
@@ -10,7 +12,6 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** What Ration relies on a table to do. Each implementation runs it, on an empty table for each test. */
 public abstract class TableContract {
@@ -21,21 +22,31 @@ public abstract class TableContract {
     @Test
     void anUpdateCreatesItsItemWithTheFormatVersion() {
         assertThat(await(table().get(KEY)).exists()).isFalse();
-        Item written = write(new Update(KEY).set("text", "héllo #:{ 😀").set("flag", true).add("count", Amounts.MAX));
-        assertThat(written.values()).isEqualTo(Map.of("text", "héllo #:{ 😀", "flag", true, "count", Amounts.MAX, Schema.FORMAT, 1L));
+        Item written = write(
+                new Update(KEY).set("text", "héllo #:{ 😀").set("flag", true).add("count", Amounts.MAX));
+        assertThat(written.values())
+                .isEqualTo(Map.of("text", "héllo #:{ 😀", "flag", true, "count", Amounts.MAX, Schema.FORMAT, 1L));
         assertThat(await(table().get(KEY))).isEqualTo(written);
     }
 
     @Test
     void oneUpdateMakesChangesOfEveryKind() {
         write(new Update(KEY).set("a", 5).set("e", 5).set("kept", "old").set("gone", "x"));
-        Item after = write(new Update(KEY).add("a", -7).copy("b", "e").copy("c", "missing").setIfAbsent("kept", "new").setIfAbsent("d", 1).remove("gone"));
-        assertThat(after.values()).isEqualTo(Map.of("a", -2L, "b", 5L, "c", 0L, "kept", "old", "d", 1L, "e", 5L, Schema.FORMAT, 1L));
+        Item after = write(new Update(KEY)
+                .add("a", -7)
+                .copy("b", "e")
+                .copy("c", "missing")
+                .setIfAbsent("kept", "new")
+                .setIfAbsent("d", 1)
+                .remove("gone"));
+        assertThat(after.values())
+                .isEqualTo(Map.of("a", -2L, "b", 5L, "c", 0L, "kept", "old", "d", 1L, "e", 5L, Schema.FORMAT, 1L));
     }
 
     @Test
     void aFailedConditionChangesNothing() {
-        assertThat(await(table().update(new Update(KEY).add("n", 1).when(Condition.exists())))).isEmpty();
+        assertThat(await(table().update(new Update(KEY).add("n", 1).when(Condition.exists()))))
+                .isEmpty();
         assertThat(await(table().get(KEY)).exists()).isFalse();
     }
 
@@ -43,13 +54,28 @@ public abstract class TableContract {
     void conditionsCountAMissingNumberAsZero() {
         write(new Update(KEY).set("n", 5).set("+a-b", "token 1"));
         assertThat(List.of(
-                        Condition.is("n", 5), Condition.atMost("n", 5), Condition.atLeast("n", 5), Condition.is("x", 0), Condition.atMost("x", 0), Condition.atLeast("x", -1),
-                        Condition.startsWith("+a-b", "token "), Condition.not(Condition.is("x", "y")),
-                        Condition.any(Condition.is("n", 0), Condition.all(Condition.exists(), Condition.atMost("n", 9)))))
+                        Condition.is("n", 5),
+                        Condition.atMost("n", 5),
+                        Condition.atLeast("n", 5),
+                        Condition.is("x", 0),
+                        Condition.atMost("x", 0),
+                        Condition.atLeast("x", -1),
+                        Condition.startsWith("+a-b", "token "),
+                        Condition.not(Condition.is("x", "y")),
+                        Condition.any(
+                                Condition.is("n", 0), Condition.all(Condition.exists(), Condition.atMost("n", 9)))))
                 .allMatch(this::passes);
         assertThat(List.of(
-                        Condition.is("n", 0), Condition.atMost("n", 4), Condition.atLeast("n", 6), Condition.atMost("x", -1), Condition.atLeast("x", 1), new Condition.AtLeast("x", 0),
-                        Condition.startsWith("+a-b", "other "), Condition.startsWith("x", "t"), Condition.missing(), Condition.all(Condition.exists(), Condition.absent("n"))))
+                        Condition.is("n", 0),
+                        Condition.atMost("n", 4),
+                        Condition.atLeast("n", 6),
+                        Condition.atMost("x", -1),
+                        Condition.atLeast("x", 1),
+                        new Condition.AtLeast("x", 0),
+                        Condition.startsWith("+a-b", "other "),
+                        Condition.startsWith("x", "t"),
+                        Condition.missing(),
+                        Condition.all(Condition.exists(), Condition.absent("n"))))
                 .noneMatch(this::passes);
     }
 
@@ -63,11 +89,15 @@ public abstract class TableContract {
 
     @Test
     void manyItemsComeBackInTheOrderAskedWithGapsForMissingOnes() {
-        List<Key> keys = IntStream.range(0, 230).mapToObj(i -> new Key("p" + i, "s")).toList();
+        List<Key> keys =
+                IntStream.range(0, 230).mapToObj(i -> new Key("p" + i, "s")).toList();
         List.of(3, 150, 229).forEach(i -> write(new Update(keys.get(i)).set("i", i)));
         List<Item> found = await(table().getAll(keys));
         assertThat(found).extracting(Item::key).isEqualTo(keys);
-        assertThat(found).filteredOn(Item::exists).extracting(item -> item.number("i")).containsExactly(3L, 150L, 229L);
+        assertThat(found)
+                .filteredOn(Item::exists)
+                .extracting(item -> item.number("i"))
+                .containsExactly(3L, 150L, 229L);
         assertThat(await(table().getAll(List.of()))).isEmpty();
     }
 

@@ -1,9 +1,8 @@
 package dev.ration.dynamodb;
 
-import org.jspecify.annotations.Nullable;
-
 import java.net.URI;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
@@ -39,7 +38,9 @@ public final class DynamoClients {
     /** Daemon threads that all clients share. A client that owned its threads would take two seconds to close. */
     private static synchronized SdkEventLoopGroup threads() {
         if (threads == null) {
-            threads = SdkEventLoopGroup.builder().numberOfThreads(Math.max(1, Runtime.getRuntime().availableProcessors() / 2)).build();
+            threads = SdkEventLoopGroup.builder()
+                    .numberOfThreads(Math.max(1, Runtime.getRuntime().availableProcessors() / 2))
+                    .build();
         }
         return threads;
     }

@@ -1,5 +1,10 @@
 package dev.ration.dynamodb;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.sun.net.httpserver.HttpServer;
 import dev.ration.flow.Time;
 import dev.ration.metrics.Metrics;
 import dev.ration.problem.Outage;
@@ -9,25 +14,21 @@ import dev.ration.table.RetryingTable;
 import dev.ration.table.Table;
 import dev.ration.table.Update;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.URI;
+import java.util.ArrayDeque;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import com.sun.net.httpserver.HttpServer;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.util.ArrayDeque;
-import java.util.Deque;
 
 /** Replies that DynamoDB gives and dynalite never does, from a stand-in on loopback. */
 class DynamoRepliesTest {
-    private static final String THROTTLED = "{'__type':'com.amazonaws.dynamodb.v20120810#ProvisionedThroughputExceededException'}";
+    private static final String THROTTLED =
+            "{'__type':'com.amazonaws.dynamodb.v20120810#ProvisionedThroughputExceededException'}";
     private static final String ITEM = "{'pk':{'S':'%s'},'sk':{'S':'-'}%s}";
 
     private final Deque<String> replies = new ArrayDeque<>();
@@ -47,7 +48,11 @@ class DynamoRepliesTest {
             exchange.close();
         });
         server.start();
-        store = new DynamoTable(DynamoClients.local(URI.create("http://127.0.0.1:" + server.getAddress().getPort())), "t", Metrics.none());
+        store = new DynamoTable(
+                DynamoClients.local(
+                        URI.create("http://127.0.0.1:" + server.getAddress().getPort())),
+                "t",
+                Metrics.none());
         table = new RetryingTable(store, Time.system());
     }
 
@@ -60,15 +65,19 @@ class DynamoRepliesTest {
     @Test
     void aWriteIsSentOnceUnlessItSaysThatItIsRepeatable() {
         replies.addAll(List.of(THROTTLED, THROTTLED, "{'Attributes':" + ITEM.formatted("a", "") + "}"));
-        assertThatThrownBy(() -> table.update(new Update(Key.alone("a"))).await().indefinitely()).isInstanceOf(Outage.class);
+        assertThatThrownBy(
+                        () -> table.update(new Update(Key.alone("a"))).await().indefinitely())
+                .isInstanceOf(Outage.class);
         assertThat(replies).hasSize(2);
-        assertThat(table.update(new Update(Key.alone("a")).repeatable()).await().indefinitely()).isPresent();
+        assertThat(table.update(new Update(Key.alone("a")).repeatable()).await().indefinitely())
+                .isPresent();
     }
 
     @Test
     void throttlingThatGoesOnIsAnOutageAfterAFewTries() {
         replies.addAll(Collections.nCopies(5, THROTTLED));
-        assertThatThrownBy(() -> table.get(Key.alone("a")).await().indefinitely()).isInstanceOf(Outage.class);
+        assertThatThrownBy(() -> table.get(Key.alone("a")).await().indefinitely())
+                .isInstanceOf(Outage.class);
         assertThat(replies).hasSize(1);
     }
 
@@ -76,7 +85,9 @@ class DynamoRepliesTest {
     void anUnprocessedKeyIsAskedForAgainRatherThanReadAsMissing() {
         replies.add("{'Responses':{'t':[]},'UnprocessedKeys':{'t':{'Keys':[" + ITEM.formatted("b", "") + "]}}}");
         replies.add("{'Responses':{'t':[" + ITEM.formatted("b", ",'n':{'N':'7'}") + "]}}");
-        assertThat(table.getAll(List.of(Key.alone("a"), Key.alone("b"))).await().indefinitely()).extracting(item -> item.number("n")).containsExactly(0L, 7L);
+        assertThat(table.getAll(List.of(Key.alone("a"), Key.alone("b"))).await().indefinitely())
+                .extracting(item -> item.number("n"))
+                .containsExactly(0L, 7L);
     }
 
     @Test

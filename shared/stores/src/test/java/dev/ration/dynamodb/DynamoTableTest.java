@@ -1,6 +1,7 @@
 package dev.ration.dynamodb;
 
-import org.awaitility.Awaitility;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.ration.metrics.Metrics;
 import dev.ration.problem.Outage;
 import dev.ration.table.Item;
@@ -11,12 +12,12 @@ import dev.ration.table.TableContract;
 import dev.ration.table.Update;
 import dev.ration.testkit.Dynalite;
 import java.util.UUID;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class DynamoTableTest extends TableContract {
     private DynamoTable table;
@@ -38,20 +39,27 @@ class DynamoTableTest extends TableContract {
 
     @Test
     void anItemOfALaterFormatIsRefusedRatherThanMisread() {
-        assertThatThrownBy(() -> await(table.update(new Update(Key.alone("p")).set(Schema.FORMAT, Schema.FORMAT_VERSION + 1)))).hasMessageContaining("a later release");
+        assertThatThrownBy(() ->
+                        await(table.update(new Update(Key.alone("p")).set(Schema.FORMAT, Schema.FORMAT_VERSION + 1))))
+                .hasMessageContaining("a later release");
         assertThatThrownBy(() -> await(table.get(Key.alone("p")))).isInstanceOf(Item.Unreadable.class);
     }
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void aStoreThatIsFrozenOrKilledIsAnOutageUntilItIsBack(boolean frozen) {
-        try (Dynalite store = Dynalite.start(); DynamoTable own = create(store)) {
+        try (Dynalite store = Dynalite.start();
+                DynamoTable own = create(store)) {
             await(own.update(new Update(Key.alone("p")).set("n", 1)));
             (frozen ? (Runnable) store::freeze : (Runnable) store::kill).run();
             assertThatThrownBy(() -> await(own.get(Key.alone("p")))).isInstanceOf(Outage.class);
-            Awaitility.await().untilAsserted(() -> assertThatThrownBy(() -> await(own.get(Key.alone("p")))).hasMessage("DynamoDB is not answering"));
+            Awaitility.await()
+                    .untilAsserted(() -> assertThatThrownBy(() -> await(own.get(Key.alone("p"))))
+                            .hasMessage("DynamoDB is not answering"));
             (frozen ? (Runnable) store::thaw : (Runnable) store::restart).run();
-            Awaitility.await().ignoreException(Outage.class).until(() -> await(own.get(Key.alone("p"))).number("n") == 1);
+            Awaitility.await()
+                    .ignoreException(Outage.class)
+                    .until(() -> await(own.get(Key.alone("p"))).number("n") == 1);
         }
     }
 
