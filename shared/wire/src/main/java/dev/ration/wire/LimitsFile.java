@@ -1,0 +1,149 @@
+package dev.ration.wire;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.ration.policy.PolicyDraft;
+import dev.ration.problem.Problem;
+import dev.ration.ratelimit.RateRule;
+import dev.ration.subject.Profile;
+import dev.ration.subject.ProfileEdit;
+import dev.ration.subject.Subject;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/**
+ * A YAML or JSON file of {@code policies}, {@code rateRules} and {@code subjects}, checked by the readers that the
+ * service itself uses.
+ */
+public final class LimitsFile {
+    public static final String POLICIES = "policies";
+    public static final String RATE_RULES = "rateRules";
+    public static final String SUBJECTS = "subjects";
+
+    private static final int MOST_ERRORS = 20;
+    private static final Pattern GROUPED = Pattern.compile("[1-9]\\d{0,2}\\.000");
+
+    private final Outline outline;
+    private final List<String> errors = new ArrayList<>();
+    private final List<PolicyDraft> policies;
+    private final List<RateRule> rateRules;
+    private final List<ProfileEdit> subjects;
+
+    private LimitsFile(Outline outline) {
+        this.outline = outline;
+        if (!outline.root().isObject()) {
+            throw outline.problem(1, "the file must hold at least one of policies, rateRules and subjects");
+        }
+        attempt(() -> Fields.of(outline.root(), "", List.of(POLICIES, RATE_RULES, SUBJECTS)));
+        policies = section(POLICIES, PolicyJson::read, draft -> draft.policy().scope());
+        rateRules = section(RATE_RULES, RuleJson::read, RateRule::scope);
+        subjects = section(SUBJECTS, SubjectJson::read, ProfileEdit::subject);
+        if (errors.isEmpty()) {
+            attempt(() -> PolicyDraft.resources(policies, Map.of(), Set.of()));
+            attempt(() -> Hierarchy.parentsFirst(subjects, Profile::empty));
+        }
+        if (!errors.isEmpty()) {
+            throw Problem.invalid(String.join("\n", errors));
+        }
+    }
+
+    /** Throws a {@link Problem} with a line such as {@code limits.yaml:12: policies[2].limit: …} for each fault. */
+    public static LimitsFile read(Path file) {
+        return new LimitsFile(Outline.read(file));
+    }
+
+    /** A section's entries as they were written, in an order in which the API takes them. */
+    public List<JsonNode> entries(String section) {
+        JsonNode list = outline.root().path(section);
+        if (!section.equals(SUBJECTS)) {
+            return list.valueStream().toList();
+        }
+        Map<Subject, JsonNode> written = new HashMap<>();
+        IntStream.range(0, subjects.size())
+                .forEach(i -> written.put(subjects.get(i).subject(), list.get(i)));
+        return Hierarchy.parentsFirst(subjects, Profile::empty).stream()
+                .map(edit -> requireNonNull(written.get(edit.subject())))
+                .toList();
+    }
+
+    /** Whether the file gives this section a list, if only an empty one. */
+    public boolean has(String section) {
+        return outline.root().hasNonNull(section);
+    }
+
+    public List<PolicyDraft> policies() {
+        return policies;
+    }
+
+    public List<RateRule> rateRules() {
+        return rateRules;
+    }
+
+    public List<ProfileEdit> subjects() {
+        return subjects;
+    }
+
+    /** Adds the file and the line to a problem that is blamed on a path such as {@code policies[2].window}. */
+    public Problem locate(Problem problem) {
+        return outline.locate(problem);
+    }
+
+    private <T> List<T> section(String name, Fields.Reader<T> reader, Function<T, Object> identity) {
+        JsonNode list = outline.root().path(name);
+        if (has(name) && !list.isArray()) {
+            report(Problem.invalid("must be a list").at(name));
+            return List.of();
+        }
+        List<T> entries = new ArrayList<>();
+        Map<Object, String> seen = new HashMap<>();
+        for (int i = 0; i < list.size() && errors.size() < MOST_ERRORS; i++) {
+            JsonNode node = list.get(i);
+            String path = name + "[" + i + "]";
+            attempt(() -> {
+                T entry = reader.read(node, path);
+                refuseGroupedAmounts(node, path);
+                String earlier = seen.putIfAbsent(identity.apply(entry), path);
+                if (earlier != null) {
+                    throw Problem.invalid("repeats " + earlier + "; keep one").at(path);
+                }
+                entries.add(entry);
+            });
+        }
+        return List.copyOf(entries);
+    }
+
+    /** To the API 10.000 is ten, but whoever types it may well mean ten thousand. */
+    private static void refuseGroupedAmounts(JsonNode entry, String path) {
+        for (String name : List.of("limit", "ceiling", "burst")) {
+            String text = entry.path(name).asText().strip();
+            if (GROUPED.matcher(text).matches()) {
+                throw Problem.invalid(text + " could mean " + text.replace(".000", "") + " or " + text.replace(".", "")
+                                + "; write it without the point")
+                        .at(path + "." + name);
+            }
+        }
+        for (int i = 0; i < entry.path("limits").size(); i++) {
+            refuseGroupedAmounts(entry.path("limits").path(i), path + ".limits[" + i + "]");
+        }
+    }
+
+    private void attempt(Runnable check) {
+        try {
+            check.run();
+        } catch (Problem problem) {
+            report(problem);
+        }
+    }
+
+    private void report(Problem problem) {
+        errors.add(locate(problem).detail());
+    }
+}
