@@ -11,4 +11,17 @@
   </parent>
 
   <artifactId>ration-client</artifactId>
+
+  <dependencies>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <!-- Only for SigV4. -->
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>auth</artifactId>
+      <optional>true</optional>
+    </dependency>
+  </dependencies>
 </project>

@@ -1,0 +1,122 @@
+package dev.ration.client;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Quota set aside for work in progress, if it was {@link #allowed}. Closing it releases it unless it was committed. */
+public final class Hold implements AutoCloseable {
+    private final String id;
+    private final Demand held;
+    private final Decision decision;
+    private final Backing backing;
+    private @Nullable Demand committed;
+    private boolean open;
+
+    /** Where the quota was set aside. */
+    interface Backing {
+        void commit(Demand actual);
+
+        void release();
+
+        boolean extend(Duration ttl);
+    }
+
+    Hold(String id, Demand held, Decision decision, Backing backing) {
+        this.id = id;
+        this.held = held;
+        this.decision = decision;
+        this.backing = backing;
+        this.open = decision.allowed();
+    }
+
+    public String id() {
+        return id;
+    }
+
+    /** Ask this before doing the work. */
+    public boolean allowed() {
+        return decision.allowed();
+    }
+
+    public Decision decision() {
+        return decision;
+    }
+
+    /** Charges all that was reserved. */
+    public void commit() {
+        commit(held.amounts());
+    }
+
+    /** Charges this much, which is at most what was reserved, and gives the rest back. */
+    public void commit(long actual) {
+        commit(only(actual));
+    }
+
+    /**
+     * Charges these amounts, and all that was reserved of any other resource. The charge is made even if the hold has
+     * expired. If the service gives no answer, this returns, and the commit is sent when it does.
+     */
+    public void commit(Map<String, Long> actual) {
+        actual.forEach((resource, amount) -> {
+            if (amount > held.amounts().getOrDefault(resource, amount)) {
+                throw new IllegalArgumentException(amount + " of " + resource + " is more than was reserved, "
+                        + held.amounts() + ". If the work cannot be undone, use forceCommit");
+            }
+        });
+        forceCommit(actual);
+    }
+
+    /** Charges this much even past what was reserved, and so perhaps past the limit. */
+    public void forceCommit(long actual) {
+        forceCommit(only(actual));
+    }
+
+    public synchronized void forceCommit(Map<String, Long> actual) {
+        if (!held.amounts().keySet().containsAll(actual.keySet())) {
+            throw new IllegalArgumentException(
+                    "The hold is on " + held.amounts().keySet() + ", not " + actual.keySet());
+        }
+        Map<String, Long> amounts = new HashMap<>(held.amounts());
+        amounts.putAll(actual);
+        var charge = new Demand(held.subject(), amounts);
+        if (!charge.equals(committed)) {
+            mustBeOpen();
+            backing.commit(charge);
+            committed = charge;
+            open = false;
+        }
+    }
+
+    /** Keeps the hold for this long from now. False if it has expired or the service gave no answer. */
+    public synchronized boolean extend(Duration ttl) {
+        mustBeOpen();
+        return backing.extend(ttl);
+    }
+
+    @Override
+    public synchronized void close() {
+        if (open) {
+            open = false;
+            backing.release();
+        }
+    }
+
+    private Map<String, Long> only(long amount) {
+        if (held.amounts().size() > 1) {
+            throw new IllegalArgumentException(
+                    "The hold is on " + held.amounts().keySet() + "; say which is meant");
+        }
+        return Map.of(held.amounts().keySet().iterator().next(), amount);
+    }
+
+    private void mustBeOpen() {
+        if (!open) {
+            throw new IllegalStateException(
+                    !allowed()
+                            ? "Nothing is held; ask allowed() before doing the work. The decision was " + decision
+                            : "The hold was already " + (committed == null ? "released" : "committed"));
+        }
+    }
+}
