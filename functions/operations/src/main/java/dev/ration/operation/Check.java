@@ -1,5 +1,7 @@
 package dev.ration.operation;
 
+import dev.ration.quota.Inquiry;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.api.Handler;
 import dev.ration.api.Reply;
@@ -29,10 +31,9 @@ public final class Check implements Handler {
     @Override
     public Uni<Reply> handle(Request request) {
         JsonNode body = request.json();
-        List<Demand> demands =
-                Fields.oneOrMany(body, (node, path) -> DemandJson.read(Fields.of(node, path, FIELDS), false));
+        List<Inquiry> entries = Fields.oneOrMany(body, (node, path) -> new Inquiry(DemandJson.read(Fields.of(node, path, FIELDS), false), null));
         return body.isArray()
-                ? decisions.array(demands, quotas::check)
-                : quotas.check(demands.get(0)).map(decisions::answer);
+                ? quotas.checkAll(entries).map(done -> decisions.array(entries))
+                : quotas.check(entries.get(0).demand()).map(decisions::answer);
     }
 }

@@ -1,5 +1,8 @@
 package dev.ration.operation;
 
+import dev.ration.quota.Inquiry;
+import java.util.List;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.api.Handler;
 import dev.ration.api.Reply;
@@ -25,15 +28,13 @@ public final class Consume implements Handler {
     public Uni<Reply> handle(Request request) {
         JsonNode body = request.json();
         if (body.isArray()) {
-            return decisions.array(KeyedDemand.array(request, body), this::consume);
+            List<Inquiry> entries = KeyedDemand.array(request, body);
+            return quotas.consumeAll(entries).map(done -> decisions.array(entries));
         }
-        return consume(KeyedDemand.one(request, body))
+        KeyedDemand entry = KeyedDemand.one(request, body);
+        return quotas.consume(entry.demand(), entry.key())
                 .map(decision -> decision instanceof Decision.Refused refused
                         ? decisions.refusal(refused)
                         : decisions.answer(decision));
-    }
-
-    private Uni<Decision> consume(KeyedDemand entry) {
-        return quotas.consume(entry.demand(), entry.key());
     }
 }

@@ -1,5 +1,8 @@
 package dev.ration.operation;
 
+import dev.ration.quota.Inquiry;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ration.api.Reply;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
@@ -18,6 +21,8 @@ import java.util.function.LongConsumer;
 
 /** Counts an operation's decisions, and turns them into replies. */
 final class Decisions {
+    private static final int TYPICAL_CHARS = 640;
+
     private final LongConsumer allowed;
     private final LongConsumer refused;
     private final LongConsumer wouldRefuse;
@@ -45,7 +50,9 @@ final class Decisions {
     /** 200 with the decision, whichever way it went. */
     Reply answer(Decision decision) {
         count(decision);
-        return Reply.object(200, out -> StandingJson.decision(out, decision));
+        var text = new StringBuilder(TYPICAL_CHARS);
+        StandingJson.decision(text, decision);
+        return json(text);
     }
 
     /** 429, with the time to wait if the window's end will bring room. */
@@ -59,32 +66,32 @@ final class Decisions {
         return terms.window().ends() ? reply.withHeader("Retry-After", Long.toString(seconds)) : reply;
     }
 
-    /** Decides each entry by itself. One that cannot be decided holds its problem; the others are unaffected. */
-    <T> Uni<Reply> array(List<T> entries, Function<T, Uni<Decision>> decide) {
-        return Steps.all(
-                        entries,
-                        1,
-                        entry -> decide.apply(entry).onItemOrFailure().<Json.Content>transform((decision, failure) -> {
-                            if (failure == null) {
-                                count(decision);
-                                return out -> StandingJson.decision(out, decision);
-                            }
-                            Problem problem = Reply.explain(failure);
-                            return out -> {
-                                out.writeBooleanField("allowed", false);
-                                out.writeNumberField("status", problem.status());
-                                out.writeStringField("code", problem.code());
-                                out.writeStringField("detail", problem.detail());
-                            };
-                        }))
-                .map(answers -> new Reply(200, Reply.JSON, Map.of(), Json.write(out -> {
-                    out.writeStartArray();
-                    for (Json.Content answer : answers) {
-                        out.writeStartObject();
-                        answer.writeTo(out);
-                        out.writeEndObject();
-                    }
-                    out.writeEndArray();
-                })));
+    /** An entry that could not be decided holds its problem; the others are unaffected. */
+    Reply array(List<Inquiry> entries) {
+        var text = new StringBuilder(TYPICAL_CHARS * entries.size()).append('[');
+        for (Inquiry entry : entries) {
+            text.append(text.length() > 1 ? "," : "");
+            Throwable failure = entry.failure();
+            if (failure == null) {
+                count(entry.decision());
+                StandingJson.decision(text, entry.decision());
+            } else {
+                text.append(new String(undecided(Reply.explain(failure)).body(), UTF_8));
+            }
+        }
+        return json(text.append(']'));
+    }
+
+    private static Reply undecided(Problem problem) {
+        return Reply.object(problem.status(), out -> {
+            out.writeBooleanField("allowed", false);
+            out.writeNumberField("status", problem.status());
+            out.writeStringField("code", problem.code());
+            out.writeStringField("detail", problem.detail());
+        });
+    }
+
+    private static Reply json(StringBuilder text) {
+        return new Reply(200, Reply.JSON, Map.of(), text.toString().getBytes(UTF_8));
     }
 }

@@ -1,5 +1,7 @@
 package dev.ration.operation;
 
+import dev.ration.quota.Inquiry;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.ration.api.Request;
@@ -31,12 +33,15 @@ record KeyedDemand(Demand demand, @Nullable String key) {
         return new KeyedDemand(read.demand, key);
     }
 
-    static List<KeyedDemand> array(Request request, JsonNode body) {
+    static List<Inquiry> array(Request request, JsonNode body) {
         if (request.headers().get(HEADER) != null) {
             throw Problem.invalid("cannot cover an array; give each entry its own idempotencyKey")
                     .at("Idempotency-Key");
         }
-        return Fields.oneOrMany(body, KeyedDemand::read);
+        return Fields.oneOrMany(body, (node, path) -> {
+            KeyedDemand read = read(node, path);
+            return new Inquiry(read.demand, read.key);
+        });
     }
 
     private static KeyedDemand read(JsonNode node, String path) {

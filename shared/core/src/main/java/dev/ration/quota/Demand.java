@@ -1,5 +1,8 @@
 package dev.ration.quota;
 
+import java.util.ArrayList;
+import org.jspecify.annotations.Nullable;
+
 import dev.ration.flow.Steps;
 import dev.ration.policy.Catalog;
 import dev.ration.policy.Chain;
@@ -26,6 +29,19 @@ public record Demand(Subject subject, List<Line> lines) {
                         .map(line -> line.resource() + "=" + line.amount())
                         .sorted()
                         .collect(Collectors.joining(","));
+    }
+
+    /** What {@link #chains} would give, if that takes no I/O and is no error. */
+    public @Nullable List<Chain> peekChains(Catalog catalog, long nowMillis, long maxAgeMillis) {
+        List<Chain> chains = new ArrayList<>(lines.size());
+        for (Line line : lines) {
+            Chain chain = catalog.peek(subject, line.resource(), nowMillis, maxAgeMillis);
+            if (chain == null || (!chains.isEmpty() && chain.resource().isFast() != chains.get(0).resource().isFast())) {
+                return null;
+            }
+            chains.add(chain);
+        }
+        return chains;
     }
 
     /** The chain of each line. They are all exact or all fast. */

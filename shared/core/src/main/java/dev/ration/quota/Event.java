@@ -4,6 +4,11 @@ import dev.ration.subject.Subject;
 
 /** Work already served. It is counted once, even past the limit, in the window of its time. */
 public record Event(String id, Subject subject, String resource, long amount, long atMillis) {
+    /** What a repeat must agree on. The time is left out, since it defaults to the moment of arrival. */
+    public String content() {
+        return resource + "=" + amount;
+    }
+
     public enum Outcome {
         ACCEPTED,
         DUPLICATE,

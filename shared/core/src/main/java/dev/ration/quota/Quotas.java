@@ -1,5 +1,11 @@
 package dev.ration.quota;
 
+import dev.ration.flow.Time;
+import dev.ration.policy.Terms;
+import java.util.ArrayList;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
 import dev.ration.audit.Audit;
 import dev.ration.cache.Cached;
 import dev.ration.flow.Steps;
@@ -15,24 +21,36 @@ import org.jspecify.annotations.Nullable;
 public final class Quotas {
     private final Catalog catalog;
     private final Meter exact;
-    private final Meter fast;
+    private final BatchMeter fast;
     private final Audit audit;
+    private final Time time;
 
-    public Quotas(Catalog catalog, Meter exact, Meter fast, Audit audit) {
+    public Quotas(Catalog catalog, Meter exact, BatchMeter fast, Audit audit, Time time) {
         this.catalog = catalog;
         this.exact = exact;
         this.fast = fast;
         this.audit = audit;
+        this.time = time;
     }
 
     public Uni<Decision> check(Demand demand) {
-        return demand.chains(catalog, Cached.TO_ALLOW_MILLIS)
-                .chain(chains -> meter(chains.get(0)).check(demand, chains));
+        return governed(demand, chains -> meter(chains.get(0)).check(demand, chains));
     }
 
     public Uni<Decision> consume(Demand demand, @Nullable String idempotencyKey) {
-        return demand.chains(catalog, Cached.TO_ALLOW_MILLIS)
-                .chain(chains -> meter(chains.get(0)).consume(demand, chains, idempotencyKey));
+        return governed(demand, chains -> meter(chains.get(0)).consume(demand, chains, idempotencyKey));
+    }
+
+    /** Gives each entry its decision or its failure. */
+    public Uni<Void> checkAll(List<Inquiry> entries) {
+        return all(entries, fast::checkAll, exactOnes -> Steps.each(exactOnes, entry -> entry.attempt(() -> exact.check(entry.demand(), entry.chains()).invoke(entry::answer))));
+    }
+
+    /** Exact entries under one topmost ancestor go one after another. No others can bear on each other. */
+    public Uni<Void> consumeAll(List<Inquiry> entries) {
+        return all(entries, fast::consumeAll, exactOnes -> Steps.each(
+                List.copyOf(exactOnes.stream().collect(Collectors.groupingBy(Quotas::topmost)).values()),
+                related -> Steps.inTurn(related, entry -> entry.attempt(() -> exact.consume(entry.demand(), entry.chains(), entry.idempotencyKey()).invoke(entry::answer)))));
     }
 
     /** The subject's standing for each resource that limits it or an ancestor, or of which it has used some. */
@@ -62,7 +80,44 @@ public final class Quotas {
                 });
     }
 
-    private Meter meter(Chain chain) {
+    private Uni<Decision> governed(Demand demand, Function<List<Chain>, Uni<Decision>> decide) {
+        List<Chain> cached = demand.peekChains(catalog, time.nowMillis(), Cached.TO_ALLOW_MILLIS);
+        return cached != null ? decide.apply(cached) : demand.chains(catalog, Cached.TO_ALLOW_MILLIS).chain(decide::apply);
+    }
+
+    private Uni<Void> all(List<Inquiry> entries, Function<List<Inquiry>, Uni<Void>> onFast, Function<List<Inquiry>, Uni<Void>> onExact) {
+        return govern(entries).chain(() -> {
+            List<Inquiry> fastOnes = new ArrayList<>(entries.size());
+            List<Inquiry> exactOnes = new ArrayList<>(0);
+            for (Inquiry entry : entries) {
+                if (entry.failure() == null) {
+                    (entry.chains().get(0).resource().isFast() ? fastOnes : exactOnes).add(entry);
+                }
+            }
+            return exactOnes.isEmpty() ? onFast.apply(fastOnes) : onFast.apply(fastOnes).chain(() -> onExact.apply(exactOnes));
+        });
+    }
+
+    private Uni<Void> govern(List<Inquiry> entries) {
+        long now = time.nowMillis();
+        List<Inquiry> uncached = new ArrayList<>(0);
+        for (Inquiry entry : entries) {
+            List<Chain> cached = entry.demand().peekChains(catalog, now, Cached.TO_ALLOW_MILLIS);
+            if (cached == null) {
+                uncached.add(entry);
+            } else {
+                entry.govern(cached);
+            }
+        }
+        return uncached.isEmpty() ? Steps.done() : Steps.each(uncached, entry -> entry.attempt(() -> entry.demand().chains(catalog, Cached.TO_ALLOW_MILLIS).invoke(entry::govern)));
+    }
+
+    private static Subject topmost(Inquiry entry) {
+        List<Terms> terms = entry.chains().get(0).terms();
+        return terms.get(terms.size() - 1).subject();
+    }
+
+    Meter meter(Chain chain) {
         return chain.resource().isFast() ? fast : exact;
     }
 }

@@ -1,0 +1,18 @@
+package dev.ration.counter;
+
+import dev.ration.ledger.AccountKey;
+
+import dev.ration.policy.Terms;
+import dev.ration.subject.Subject;
+
+/** One subject's count of a fast resource in one window: the part of an account that lives in Redis. */
+public record Counter(Subject subject, String resource, long startMillis) {
+    public static Counter of(Terms terms) {
+        return new Counter(
+                terms.subject(), terms.resource().name(), terms.window().startMillis());
+    }
+
+    AccountKey account() {
+        return new AccountKey(subject, resource, startMillis);
+    }
+}

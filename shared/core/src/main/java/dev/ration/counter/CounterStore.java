@@ -1,0 +1,46 @@
+package dev.ration.counter;
+
+import dev.ration.policy.Chain;
+import dev.ration.policy.Terms;
+import dev.ration.subject.Subject;
+import io.smallrye.mutiny.Uni;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Where counters live. It may lose any of them, or go back in time; calls fail with {@link Outage} when it is down. */
+public interface CounterStore {
+    /** Gives a counter that the store lacks its figures, by {@link #adopt}. */
+    interface Seeder {
+        Uni<?> seed(Terms terms);
+    }
+
+    /** Decides the charges in order, each counted at most once. Never fails: each outcome holds its own failure. */
+    Uni<List<Charge.Outcome>> charge(List<Charge> charges, Seeder seeder);
+
+    /** Sets the first counter of the chain, and moves the others by the difference, which it gives. */
+    Uni<Long> correct(Chain chain, long used, Seeder seeder);
+
+    /** The true sum, if the store has the counter. */
+    Uni<Optional<Tally>> read(Counter counter);
+
+    /** Takes in what the account knows and the counter does not. A missing counter is created from it. */
+    Uni<Tally> adopt(Counter counter, Tally booked);
+
+    /** Adopts, and takes the counter off the changed ones unless it is ahead again. False if it has gone. */
+    Uni<Boolean> flushed(Counter counter, Tally booked);
+
+    /**
+     * Visits the counters that changed since they were last flushed, the longest waiting first. False if the deadline
+     * cut it short. A counter whose visit answers false goes to the back.
+     */
+    Uni<Boolean> changed(long deadlineMillis, Function<Counter, Uni<Boolean>> visit);
+
+    /** Deletes these counters of the subject, and all of its changed ones. */
+    Uni<Void> erase(Subject subject, List<Counter> known);
+
+    Uni<Void> forget(Counter counter);
+
+    /** Whether the subject was erased within the last minute. */
+    Uni<Boolean> wasErased(Subject subject);
+}

@@ -1,0 +1,104 @@
+package dev.ration.counter;
+
+import dev.ration.ledger.Account;
+import dev.ration.ledger.AccountKey;
+
+import dev.ration.cache.Cached;
+import dev.ration.flow.Steps;
+import dev.ration.flow.Time;
+import dev.ration.job.Job;
+import dev.ration.job.Queue;
+import dev.ration.policy.Catalog;
+import dev.ration.policy.Chain;
+import dev.ration.problem.Outage;
+import dev.ration.subject.Subject;
+import dev.ration.table.Table;
+import io.smallrye.mutiny.Uni;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import static java.util.Objects.requireNonNull;
+
+/** The flush job: writes the counters that changed to their accounts, and makes sure that deleted subjects stay gone. */
+public final class Flush implements Job {
+    private static final System.Logger LOG = System.getLogger(Flush.class.getName());
+
+    private final CounterStore store;
+    private final Books books;
+    private final Chores chores;
+    private final Catalog catalog;
+    private final Table table;
+    private final Time time;
+
+    public Flush(CounterStore store, Books books, Chores chores, Catalog catalog, Table table, Time time) {
+        this.store = store;
+        this.books = books;
+        this.chores = chores;
+        this.catalog = catalog;
+        this.table = table;
+        this.time = time;
+    }
+
+    @Override
+    public Uni<Report> run(Run run) {
+        var flushed = new AtomicLong();
+        var failed = new AtomicLong();
+        return chores.doAll(time, run.deadlineMillis())
+                .chain(() -> store.changed(run.deadlineMillis(), counter -> flush(counter)
+                        .invoke(done -> flushed.addAndGet(done ? 1 : 0))
+                        .onFailure(failure -> !(failure instanceof Outage))
+                        .recoverWithItem(failure -> {
+                            failed.incrementAndGet();
+                            LOG.log(System.Logger.Level.ERROR, "A counter could not be flushed", failure);
+                            return false;
+                        })))
+                .map(finished -> new Queue.Pass(flushed.get() + failed.get(), failed.get(), finished)
+                        .report(Map.of("flushed", flushed.get())));
+    }
+
+    /** Flushes the counter of an account, unless the account already has its count. True if it did. */
+    public Uni<Boolean> catchUp(Account account) {
+        AccountKey key = account.key();
+        var counter = new Counter(key.subject(), key.resource(), key.windowStartMillis());
+        return store.read(counter)
+                .chain(found -> found.isEmpty() || found.get().used() == account.used()
+                        ? Steps.just(false)
+                        : flush(counter));
+    }
+
+    /** Deletes a subject's counters and then their accounts, so that no flush brings either back. */
+    public Uni<Void> erase(Subject subject) {
+        return catalog.chains(subject, Cached.TO_REFUSE_MILLIS).chain(chains -> {
+            List<Chain> fast =
+                    chains.stream().filter(chain -> chain.resource().isFast()).toList();
+            List<Counter> open =
+                    fast.stream().map(chain -> Counter.of(chain.own())).toList();
+            return fast.isEmpty()
+                    ? Steps.done()
+                    : store.erase(subject, open)
+                            .chain(() -> Steps.inTurn(open, counter -> eraseAll(subject, counter.resource())));
+        });
+    }
+
+    private Uni<Void> eraseAll(Subject subject, String resource) {
+        return table.pages(
+                AccountKey.all(subject, resource),
+                items -> Steps.each(items, item -> {
+                    long start = requireNonNull(AccountKey.parse(item.key())).windowStartMillis();
+                    return store.forget(new Counter(subject, resource, start)).chain(() -> table.delete(item.key()));
+                }));
+    }
+
+    private Uni<Boolean> flush(Counter counter) {
+        return catalog.chain(counter.subject(), counter.resource(), counter.startMillis(), Cached.TO_ALLOW_MILLIS)
+                .chain(chain -> books.flush(counter, chain.own(), 0))
+                .call(flushed -> flushed == Books.Flushed.GONE ? takeBackIfErased(counter) : Steps.done())
+                .map(flushed -> flushed == Books.Flushed.WRITTEN);
+    }
+
+    /** The write may have landed after the deletion of its subject had passed the account. */
+    private Uni<Void> takeBackIfErased(Counter counter) {
+        return store.wasErased(counter.subject())
+                .chain(erased -> erased ? table.delete(counter.account().key()) : Steps.done());
+    }
+}

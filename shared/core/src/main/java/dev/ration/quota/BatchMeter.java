@@ -1,0 +1,12 @@
+package dev.ration.quota;
+
+import io.smallrye.mutiny.Uni;
+import java.util.List;
+
+/** A meter that decides many entries in shared round trips, each by itself and in order. */
+public interface BatchMeter extends Meter {
+    /** Gives every entry, whose chains are known, its decision or its failure. */
+    Uni<Void> checkAll(List<Inquiry> entries);
+
+    Uni<Void> consumeAll(List<Inquiry> entries);
+}

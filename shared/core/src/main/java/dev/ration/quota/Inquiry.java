@@ -1,0 +1,76 @@
+package dev.ration.quota;
+
+import dev.ration.policy.Chain;
+import io.smallrye.mutiny.Uni;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/** One entry of an array on its way to an answer: it gains its chains, and then a decision or a failure. */
+public final class Inquiry {
+    private final Demand demand;
+    private final @Nullable String idempotencyKey;
+    private List<Chain> chains = List.of();
+    private @Nullable Decision decision;
+    private @Nullable Throwable failure;
+
+    public Inquiry(Demand demand, @Nullable String idempotencyKey) {
+        this.demand = demand;
+        this.idempotencyKey = idempotencyKey;
+    }
+
+    public static List<Inquiry> unanswered(List<Inquiry> entries) {
+        List<Inquiry> left = new ArrayList<>(0);
+        for (Inquiry entry : entries) {
+            if (entry.decision == null && entry.failure == null) {
+                left.add(entry);
+            }
+        }
+        return left;
+    }
+
+    public Demand demand() {
+        return demand;
+    }
+
+    public @Nullable String idempotencyKey() {
+        return idempotencyKey;
+    }
+
+    public List<Chain> chains() {
+        return chains;
+    }
+
+    public void govern(List<Chain> governing) {
+        chains = governing;
+    }
+
+    public void answer(Decision answer) {
+        decision = answer;
+    }
+
+    public void fail(Throwable cause) {
+        failure = cause;
+    }
+
+    /** Runs a step for this entry, so that a failure is its own and leaves the others alone. */
+    public Uni<Void> attempt(Supplier<Uni<?>> step) {
+        return Uni.createFrom()
+                .deferred(() -> step.get().replaceWithVoid())
+                .onFailure()
+                .invoke(this::fail)
+                .onFailure()
+                .recoverWithNull();
+    }
+
+    public @Nullable Throwable failure() {
+        return failure;
+    }
+
+    /** Only for an entry that was answered and has no failure. */
+    public Decision decision() {
+        return requireNonNull(decision);
+    }
+}

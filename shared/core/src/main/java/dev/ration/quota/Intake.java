@@ -1,0 +1,121 @@
+package dev.ration.quota;
+
+import dev.ration.cache.Cached;
+import dev.ration.flow.Steps;
+import dev.ration.flow.Time;
+import dev.ration.policy.Catalog;
+import dev.ration.policy.Chain;
+import dev.ration.problem.Problem;
+import dev.ration.subject.Subject;
+import dev.ration.value.Amounts;
+import io.smallrye.mutiny.Uni;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/** Takes in work already served: drops repeats, folds the events of each account together, and has them counted. */
+public final class Intake {
+    private static final long OLDEST_MILLIS = 7 * Time.DAY;
+    private static final long NEWEST_MILLIS = 5 * Time.MINUTE;
+
+    private final Catalog catalog;
+    private final Quotas quotas;
+    private final Time time;
+
+    /** What became of an event. With neither set, it was counted. */
+    public record Receipt(boolean duplicate, @Nullable Problem rejection) {
+        public static Receipt rejected(Problem rejection) {
+            return new Receipt(false, rejection);
+        }
+    }
+
+    private record Placed(
+            Event event, @Nullable Chain chain, @Nullable Problem rejection) {}
+
+    private record Id(Subject subject, String id) {}
+
+    private record Fold(Chain chain, List<Integer> indexes) {}
+
+    public Intake(Catalog catalog, Quotas quotas, Time time) {
+        this.catalog = catalog;
+        this.quotas = quotas;
+        this.time = time;
+    }
+
+    /** One receipt for each event, in order. After an {@link Outage} some may be counted, and all can be sent again. */
+    public Uni<List<Receipt>> take(List<Event> events) {
+        return Steps.all(events, this::place).chain(placed -> {
+            Receipt[] receipts = new Receipt[placed.size()];
+            Map<Id, Integer> firsts = new HashMap<>();
+            Map<Integer, Integer> repeats = new HashMap<>();
+            Map<List<?>, Fold> folds = new LinkedHashMap<>();
+            for (int i = 0; i < receipts.length; i++) {
+                Event event = placed.get(i).event();
+                Chain chain = placed.get(i).chain();
+                if (chain == null) {
+                    receipts[i] = Receipt.rejected(requireNonNull(placed.get(i).rejection()));
+                    continue;
+                }
+                Integer first = firsts.putIfAbsent(new Id(event.subject(), event.id()), i);
+                if (first == null) {
+                    folds.computeIfAbsent(accounts(chain), accounts -> new Fold(chain, new ArrayList<>()))
+                            .indexes()
+                            .add(i);
+                } else if (event.content().equals(events.get(first).content())) {
+                    repeats.put(i, first);
+                } else {
+                    receipts[i] = Receipt.rejected(Problem.idReused(event.id()));
+                }
+            }
+            return Steps.each(List.copyOf(folds.values()), fold -> record(fold, events, receipts))
+                    .map(done -> {
+                        repeats.forEach((repeat, first) -> receipts[repeat] =
+                                receipts[first].rejection() == null ? new Receipt(true, null) : receipts[first]);
+                        return List.of(receipts);
+                    });
+        });
+    }
+
+    private Uni<Placed> place(Event event) {
+        long age = time.nowMillis() - event.atMillis();
+        if (age > OLDEST_MILLIS || -age > NEWEST_MILLIS) {
+            Problem problem = age > 0
+                    ? new Problem(422, "too-old", "is more than 7 days ago")
+                    : new Problem(422, "in-the-future", "is more than 5 minutes ahead");
+            return Steps.just(new Placed(event, null, problem.at("time")));
+        }
+        return catalog.governing(event.subject(), event.resource(), event.atMillis(), Cached.TO_ALLOW_MILLIS)
+                .map(chain -> new Placed(event, chain, null))
+                .onFailure(Problem.class)
+                .recoverWithItem(problem -> new Placed(event, null, problem));
+    }
+
+    private static List<?> accounts(Chain chain) {
+        return chain.terms().stream()
+                .map(terms -> List.of(terms.subject(), terms.resource().name(), terms.window()))
+                .toList();
+    }
+
+    private Uni<?> record(Fold fold, List<Event> events, Receipt[] receipts) {
+        List<Event> folded = fold.indexes().stream().map(events::get).toList();
+        return quotas.meter(fold.chain()).record(fold.chain(), folded).invoke(outcomes -> {
+            for (int i = 0; i < folded.size(); i++) {
+                receipts[fold.indexes().get(i)] = receipt(folded.get(i), outcomes.get(i));
+            }
+        });
+    }
+
+    private static Receipt receipt(Event event, Event.Outcome outcome) {
+        return switch (outcome) {
+            case ACCEPTED -> new Receipt(false, null);
+            case DUPLICATE -> new Receipt(true, null);
+            case ID_REUSED -> Receipt.rejected(Problem.idReused(event.id()));
+            case TOO_LARGE ->
+                Receipt.rejected(new Problem(422, "too-large", "would take usage past " + Amounts.MAX).at("amount"));
+        };
+    }
+}

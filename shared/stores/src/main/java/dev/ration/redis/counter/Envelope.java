@@ -1,0 +1,155 @@
+package dev.ration.redis.counter;
+
+import dev.ration.counter.Charge;
+import dev.ration.policy.Terms;
+import dev.ration.quota.Balance;
+import dev.ration.value.Amounts;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.ration.redis.Script;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.redis.client.Response;
+import java.nio.ByteBuffer;
+
+/**
+ * Runs of steps, packed for one call of charge.lua. Redis keeps the reply under the envelope's receipt key and
+ * sequence number, so it takes effect once however often it is sent.
+ */
+final class Envelope {
+    private static final Script SCRIPT = Script.load("counter/layout.lua", "counter/charge.lua");
+    private static final Step.Sign[] SIGNS = Step.Sign.values();
+    private static final int HEADER_BYTES = 18;
+    private static final int FENCE_AT = 16;
+    private static final int STEP_BYTES = 7;
+    private static final int CLAIM_BYTES = 22;
+    private static final int PART_BYTES = 29;
+
+    private final List<List<Step>> runs;
+    private final List<String> keys = new ArrayList<>();
+    private final Map<String, Integer> indexes;
+    private final ByteBuffer packed;
+    private final long nowMillis;
+    private final long claimMillis;
+
+    Envelope(
+            List<List<Step>> runs, Buckets buckets, String channel, long sequence, long nowMillis, long claimMillis) {
+        this.runs = runs;
+        this.nowMillis = nowMillis;
+        this.claimMillis = claimMillis;
+        int bytes = HEADER_BYTES;
+        for (List<Step> run : runs) {
+            for (Step step : run) {
+                bytes += STEP_BYTES
+                        + (step.claim() == null ? 0 : CLAIM_BYTES)
+                        + PART_BYTES * step.parts().size();
+            }
+        }
+        indexes = new HashMap<>(bytes / PART_BYTES * 2);
+        keys.add(buckets.receipt(bucket(), channel));
+        keys.add(buckets.changed(bucket()));
+        packed = ByteBuffer.allocate(bytes).putDouble((double) sequence).putDouble((double) nowMillis);
+        packed.put((byte) 0).put((byte) (buckets.isSingle() ? 0 : 1));
+        for (List<Step> run : runs) {
+            for (int i = 0; i < run.size(); i++) {
+                pack(run.get(i), i == 0, buckets);
+            }
+        }
+    }
+
+    int bucket() {
+        return runs.get(0).get(0).bucket();
+    }
+
+    List<List<Step>> runs() {
+        return runs;
+    }
+
+    Script.Call call() {
+        return call(packed.array());
+    }
+
+    /** Asks for the reply if the envelope has arrived, and otherwise makes sure that it never takes effect. */
+    Script.Call fence() {
+        byte[] fenced = packed.array().clone();
+        fenced[FENCE_AT] = 1;
+        return call(fenced);
+    }
+
+    /** The replies, run by run. There are none if the envelope was fenced or overtaken. */
+    List<List<Step.Reply>> replies(Response response) {
+        Buffer bytes = response.toBuffer();
+        ByteBuffer in = ByteBuffer.wrap(bytes.getBytes());
+        List<List<Step.Reply>> all = new ArrayList<>(runs.size());
+        for (int i = 0; i < runs.size() && in.hasRemaining(); i++) {
+            List<Step.Reply> replies = new ArrayList<>(runs.get(i).size());
+            for (Step step : runs.get(i)) {
+                replies.add(unpack(step, in));
+            }
+            all.add(replies);
+        }
+        return all;
+    }
+
+    private Script.Call call(byte[] steps) {
+        Script.Call call = SCRIPT.call();
+        keys.forEach(call::key);
+        return call.arg(steps).arg(nowMillis).arg(claimMillis);
+    }
+
+    private void pack(Step step, boolean opensRun, Buckets buckets) {
+        Charge.Claim claim = step.claim();
+        packed.put((byte) step.kind().code)
+                .put((byte) (opensRun ? 1 : 0))
+                .put((byte) step.parts().size());
+        packed.putInt(claim == null ? 0 : index(buckets.claim(step.bucket(), claim)));
+        if (claim != null) {
+            packed.put(claim.content().getBytes(UTF_8));
+        }
+        for (int i = 0; i < step.parts().size(); i++) {
+            Terms terms = step.parts().get(i).terms();
+            boolean bounded = terms.isEnforced() && step.charge().kind() != Charge.Kind.RECORD;
+            packed.putInt(index(step.keys().get(i)));
+            packed.putDouble((double) step.parts().get(i).amount());
+            packed.putDouble((double) (bounded ? terms.limit() : Amounts.MAX));
+            packed.putDouble((double) (bounded ? terms.ceiling() : Amounts.MAX));
+            packed.put(reach(terms, step.charge()));
+        }
+    }
+
+    /** When the ceiling applies, beyond a running grace period: never, from within the limit, or also over it. */
+    private byte reach(Terms terms, Charge charge) {
+        return (byte) (terms.allowance(0, nowMillis) == terms.limit() ? 0 : charge.graceKnown() ? 2 : 1);
+    }
+
+    /** The key's index in Lua's KEYS. */
+    private int index(String key) {
+        Integer known = indexes.putIfAbsent(key, keys.size() + 1);
+        if (known != null) {
+            return known;
+        }
+        keys.add(key);
+        return keys.size();
+    }
+
+    private static Step.Reply unpack(Step step, ByteBuffer in) {
+        Charge.Status status = switch (in.get()) {
+            case 'g' -> Charge.Status.GRANTED;
+            case 'r' -> Charge.Status.REPEATED;
+            case 'x' -> Charge.Status.REFUSED;
+            case 'u' -> Charge.Status.REUSED;
+            default -> null;
+        };
+        int parts = step.parts().size();
+        List<Balance> balances = new ArrayList<>(parts);
+        List<Step.Sign> signs = new ArrayList<>(parts);
+        for (int i = 0; i < parts; i++) {
+            balances.add(new Balance(Math.max(0, (long) in.getDouble()), 0, (long) in.getDouble()));
+            signs.add(SIGNS[in.get()]);
+        }
+        return new Step.Reply(status, balances, signs);
+    }
+}

@@ -1,0 +1,78 @@
+package dev.ration.redis.counter;
+
+import dev.ration.counter.Charge;
+import dev.ration.quota.Balance;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The parts of a charge that lie in one bucket, and so pass or fail in one run of charge.lua.
+ *
+ * @param keys the key that each part is charged to
+ * @param place the place of the spread key that stands in for the one part's counter, or {@link #MAIN}
+ */
+record Step(
+        Kind kind, Charge charge, int bucket, List<Charge.Part> parts, List<String> keys, int place) {
+    static final int MAIN = -1;
+
+    /** With its number in charge.lua. */
+    enum Kind {
+        LOOK(0),
+        SPEND(1),
+        /** Adds or subtracts whatever the limit, and passes over a counter that is missing. */
+        SHIFT(2),
+        /** Replaces the count, and answers the one before. */
+        SET(3);
+
+        final int code;
+
+        Kind(int code) {
+            this.code = code;
+        }
+    }
+
+    /** What a part's key asks for, in the order of charge.lua. */
+    enum Sign {
+        PLAIN,
+        MISSING,
+        /** The slices must come back first or, on a spread key, its own must be renewed. */
+        RECALL,
+        BUSY
+    }
+
+    /** With no status the step has not run: its own signs, or those of a step before it, must be seen to first. */
+    record Reply(Charge.@Nullable Status status, List<Balance> balances, List<Sign> signs) {
+        /** Whether the step left something behind, a count or a hold on a claim. */
+        boolean took() {
+            return status == Charge.Status.GRANTED || status == Charge.Status.REPEATED;
+        }
+    }
+
+    /** A step on the main keys of parts that share a bucket. */
+    static Step of(Kind kind, Charge charge, List<Charge.Part> parts, Buckets buckets) {
+        List<String> keys = new ArrayList<>(parts.size());
+        for (Charge.Part part : parts) {
+            keys.add(buckets.counter(part.terms()));
+        }
+        return new Step(kind, charge, buckets.of(parts.get(0).terms().subject()), parts, keys, MAIN);
+    }
+
+    Charge.@Nullable Claim claim() {
+        return kind == Kind.LOOK ? null : charge.claim();
+    }
+
+    Step onMain(Kind as, Buckets buckets) {
+        return of(as, charge, parts, buckets);
+    }
+
+    /** The step that takes this one back. It goes to the main keys, since a slice may have been returned meanwhile. */
+    Step reversed(Reply reply, Buckets buckets) {
+        List<Charge.Part> back = new ArrayList<>();
+        for (int i = 0; i < parts.size(); i++) {
+            long before = kind == Kind.SET ? reply.balances().get(i).used() : 0;
+            back.add(new Charge.Part(parts.get(i).terms(), before - parts.get(i).amount()));
+        }
+        return of(Kind.SHIFT, charge, back, buckets);
+    }
+}

@@ -1,0 +1,190 @@
+package dev.ration.redis.counter;
+
+import dev.ration.counter.Charge;
+import dev.ration.counter.Counter;
+import dev.ration.counter.CounterStore;
+import dev.ration.flow.Steps;
+import dev.ration.flow.Time;
+import dev.ration.policy.Chain;
+import dev.ration.policy.Terms;
+import dev.ration.problem.Outage;
+import io.smallrye.mutiny.Uni;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Takes charges through their steps in rounds. In each round the steps of one bucket go together and in order, and
+ * whatever held one up (a missing counter, slices that are out) is seen to before the next.
+ */
+final class Trips {
+    /** Keeps a script short, since Redis serves nobody else meanwhile. */
+    private static final int LONGEST_RUN = 250;
+
+    private final Buckets buckets;
+    private final Courier courier;
+    private final Spreading spreading;
+
+    Trips(Buckets buckets, Courier courier, Spreading spreading) {
+        this.buckets = buckets;
+        this.courier = courier;
+        this.spreading = spreading;
+    }
+
+    Uni<List<Charge.Outcome>> charge(List<Charge> charges, CounterStore.Seeder seeder) {
+        int place = spreading.nextPlace();
+        List<Trip> trips = new ArrayList<>(charges.size());
+        boolean mayBeUndone = false;
+        for (Charge charge : charges) {
+            Trip trip = new Trip(charge, steps(charge, place), buckets);
+            trips.add(trip);
+            mayBeUndone |= !trip.hasOneStep() && charge.kind() == Charge.Kind.SPEND;
+        }
+        Uni<Void> driven =
+                mayBeUndone && trips.size() > 1 ? driveWithCare(charges, trips, seeder) : drive(trips, seeder);
+        return driven.map(done -> {
+            List<Charge.Outcome> outcomes = new ArrayList<>(trips.size());
+            trips.forEach(trip -> outcomes.add(trip.outcome()));
+            return outcomes;
+        });
+    }
+
+    Uni<Long> correct(Chain chain, long used, CounterStore.Seeder seeder) {
+        var charge = new Charge(Charge.Kind.RECORD, List.of(new Charge.Part(chain.own(), used)), null, true);
+        Step set = Step.of(Step.Kind.SET, charge, charge.parts(), buckets);
+        var trip = new Trip(charge, new ArrayList<>(List.of(set)), buckets);
+        return drive(List.of(trip), seeder).chain(() -> {
+            Charge.Outcome outcome = trip.outcome();
+            if (outcome.failure() != null) {
+                return Steps.fail(outcome.failure());
+            }
+            long difference = used - outcome.balances().get(0).used();
+            return courier.insist(chain.terms().stream()
+                    .skip(1)
+                    .map(terms ->
+                            Step.of(Step.Kind.SHIFT, charge, List.of(new Charge.Part(terms, difference)), buckets))
+                    .toList()).replaceWith(difference);
+        });
+    }
+
+    private List<Step> steps(Charge charge, int place) {
+        Step.Kind kind = charge.kind() == Charge.Kind.LOOK ? Step.Kind.LOOK : Step.Kind.SPEND;
+        if (buckets.isSingle()) {
+            return List.of(Step.of(kind, charge, charge.parts(), buckets));
+        }
+        List<Step> steps = new ArrayList<>();
+        Map<Integer, List<Charge.Part>> byBucket = new LinkedHashMap<>();
+        for (Charge.Part part : charge.parts()) {
+            Step spread = spreading.divert(kind, charge, part, place);
+            if (spread != null) {
+                steps.add(spread);
+            } else {
+                byBucket.computeIfAbsent(buckets.of(part.terms().subject()), bucket -> new ArrayList<>())
+                        .add(part);
+            }
+        }
+        // A spread counter has room, so it goes last, where it is least likely to be undone.
+        steps.addAll(
+                0,
+                byBucket.values().stream()
+                        .map(parts -> Step.of(kind, charge, parts, buckets))
+                        .toList());
+        return steps;
+    }
+
+    /**
+     * A charge that is later undone would mislead the entries behind it. So an array whose entries cross buckets goes
+     * together only when a look shows room for all of it, and otherwise one entry at a time.
+     */
+    private Uni<Void> driveWithCare(List<Charge> charges, List<Trip> trips, CounterStore.Seeder seeder) {
+        Map<Counter, Charge.Part> totals = new LinkedHashMap<>();
+        for (Charge charge : charges) {
+            for (Charge.Part part : charge.parts()) {
+                totals.merge(
+                        Counter.of(part.terms()),
+                        part,
+                        (sum, more) -> new Charge.Part(sum.terms(), sum.amount() + more.amount()));
+            }
+        }
+        List<Charge> looks = totals.values().stream()
+                .map(total -> new Charge(Charge.Kind.LOOK, List.of(total), null, false))
+                .toList();
+        return charge(looks, seeder)
+                .chain(seen -> seen.stream().anyMatch(outcome -> outcome.status() == Charge.Status.REFUSED)
+                        ? Steps.inTurn(trips, trip -> drive(List.of(trip), seeder))
+                        : drive(trips, seeder));
+    }
+
+    private Uni<Void> drive(List<Trip> trips, CounterStore.Seeder seeder) {
+        Uni<?> round;
+        if (buckets.isSingle() || trips.size() == 1) {
+            round = run(trips, seeder);
+        } else {
+            Map<Integer, List<Trip>> byBucket = new HashMap<>();
+            trips.forEach(trip -> byBucket.computeIfAbsent(trip.step().bucket(), bucket -> new ArrayList<>())
+                    .add(trip));
+            round = Steps.all(List.copyOf(byBucket.values()), buckets.count(), together -> run(together, seeder));
+        }
+        return round.chain(() -> {
+            List<Trip> left = new ArrayList<>(0);
+            for (Trip trip : trips) {
+                if (!trip.isOver()) {
+                    left.add(trip);
+                }
+            }
+            return left.isEmpty() ? Steps.done() : drive(left, seeder);
+        });
+    }
+
+    private Uni<Void> run(List<Trip> together, CounterStore.Seeder seeder) {
+        List<Step> steps = new ArrayList<>(together.size());
+        for (int i = 0; i < Math.min(together.size(), LONGEST_RUN); i++) {
+            steps.add(together.get(i).step());
+        }
+        return courier.send(steps).onItemOrFailure().transformToUni((replies, failure) -> {
+            List<Uni<Void>> repairs = new ArrayList<>(0);
+            for (int i = 0; i < steps.size(); i++) {
+                Trip trip = together.get(i);
+                if (failure != null) {
+                    repairs.add(abandon(trip, failure));
+                } else if (replies.get(i).status() == null) {
+                    repairs.add(repair(trip, replies.get(i), seeder));
+                } else {
+                    spreading.note(trip.step(), replies.get(i));
+                    List<Step> back = trip.advance(replies.get(i));
+                    if (!back.isEmpty()) {
+                        repairs.add(courier.insist(back));
+                    }
+                }
+            }
+            return repairs.isEmpty() ? Steps.done() : Steps.each(repairs, repair -> repair);
+        });
+    }
+
+    private Uni<Void> repair(Trip trip, Step.Reply reply, CounterStore.Seeder seeder) {
+        Step step = trip.step();
+        List<Uni<?>> needed = new ArrayList<>();
+        for (int i = 0; i < step.parts().size(); i++) {
+            Terms terms = step.parts().get(i).terms();
+            Step.Sign sign = reply.signs().get(i);
+            if (step.place() != Step.MAIN) {
+                trip.leaveSpread();
+                needed.add(sign == Step.Sign.PLAIN ? Steps.done() : spreading.renew(terms, step.place()));
+            } else if (sign == Step.Sign.MISSING) {
+                needed.add(seeder.seed(terms));
+            } else if (sign == Step.Sign.RECALL) {
+                needed.add(spreading.recall(Counter.of(terms)));
+            }
+        }
+        if (!needed.isEmpty() && !trip.mayRepair()) {
+            return abandon(trip, Outage.lasting("Redis keeps losing a counter"));
+        }
+        return Steps.each(needed, work -> work).onFailure().recoverWithUni(failure -> abandon(trip, failure));
+    }
+
+    private Uni<Void> abandon(Trip trip, Throwable failure) {
+        return courier.insist(trip.fail(failure));
+    }
+}

@@ -1,0 +1,158 @@
+-- Decides and counts a batch of steps, in order. Envelope.java writes the input and reads the reply.
+-- KEYS: the sender's receipt, the set of changed counters, then the counters and claims that the steps name by index.
+-- ARGV: the packed steps, the time, and how long claims are kept.
+local LOOK, SPEND, SHIFT, SET = 0, 1, 2, 3
+local GRANTED, REPEATED, REFUSED, REUSED, LATER = 'g', 'r', 'x', 'u', 'l'
+local PLAIN, MISSING, RECALL, BUSY = 0, 1, 2, 3
+local FROM_WITHIN, WITHOUT_CLOCK = 1, 2
+local BUSY_CALLS = 2000
+local RECEIPT_LIFE = '3600000'
+
+local call, pack, read = redis.call, struct.pack, struct.unpack
+local input = ARGV[1]
+local sequence, now, fence, spreading, at = read('>ddBB', input)
+local thisSecond = math.floor(now / 1000) % 4294967296
+
+-- A batch that comes again gets its first reply. One that comes late, after a fence or its successor, does nothing.
+local receipt = call('GET', KEYS[1])
+if receipt then
+  local last = read('>d', receipt)
+  if last >= sequence then
+    return last == sequence and string.sub(receipt, 9) or ''
+  end
+end
+if fence == 1 then
+  call('SET', KEYS[1], pack('>d', sequence), 'PX', RECEIPT_LIFE)
+  return ''
+end
+
+-- Each key is read once and written once, however many steps name it.
+local stored = call('MGET', unpack(KEYS, 1, math.min(#KEYS, 4000)))
+for first = 4001, #KEYS, 4000 do
+  for i, value in ipairs(call('MGET', unpack(KEYS, first, math.min(#KEYS, first + 3999)))) do
+    stored[first + i - 1] = value
+  end
+end
+local counters, claims = {}, {}
+local USED, STATE, SECOND, CALLS, GRACE, LENT, TILL, COUNTED = 1, 2, 3, 4, 5, 6, 7, 8
+
+local out, size = {}, 0
+local partCounter, partAmount, partSign = {}, {}, {}
+local halted, writes = false, false
+
+while at <= #input do
+  local kind, opensRun, parts, claim, content
+  kind, opensRun, parts, claim, at = read('>BBBI4', input, at)
+  -- What follows a step that must wait, in the same run, waits too. That keeps an array in order.
+  halted = halted and opensRun == 0
+  writes = writes or kind ~= LOOK
+
+  -- A claim holds its content and how many steps rest on it. The last to be taken back takes the amounts with it.
+  local status, resting = GRANTED, 0
+  if claim > 0 then
+    content, at = read('c22', input, at)
+    local held = stored[claim]
+    if held then
+      resting = tonumber(string.sub(held, 23))
+      status = string.sub(held, 1, 22) == content and REPEATED or REUSED
+    end
+  end
+
+  local refused, waits = false, false
+  for part = 1, parts do
+    local index, amount, limit, ceiling, reach
+    index, amount, limit, ceiling, reach, at = read('>I4dddB', input, at)
+    local counter, sign = counters[index], PLAIN
+    if not counter and stored[index] then
+      local used, state, second, calls, grace, lent, till = read(HEAD, stored[index])
+      counter = { used, state, second, calls, grace, lent, till, false }
+      counters[index] = counter
+    end
+    if not counter then
+      sign = MISSING
+    elseif kind ~= SHIFT then
+      local used, lent, bound = counter[USED], counter[LENT], limit
+      if ceiling > limit then
+        local grace = counter[GRACE]
+        local soft = used <= limit and reach >= FROM_WITHIN
+          or used > limit and (now < grace or grace == 0 and reach == WITHOUT_CLOCK)
+        bound = soft and ceiling or limit
+      end
+      local wanted = status == GRANTED and amount or 0
+      if counter[STATE] == SPREAD then
+        sign = (now >= counter[TILL] or wanted > math.min(bound, lent) - used) and RECALL or PLAIN
+      elseif lent > 0 and (now >= counter[TILL] or kind == SET or wanted > bound - used - lent) then
+        sign = RECALL
+      else
+        refused = refused or kind ~= SET and wanted > 0 and wanted > bound - used
+        if spreading == 1 then
+          counter[CALLS] = counter[SECOND] == thisSecond and counter[CALLS] + 1 or 1
+          counter[SECOND] = thisSecond
+          sign = (lent > 0 or counter[CALLS] >= BUSY_CALLS) and BUSY or PLAIN
+        end
+      end
+    end
+    waits = waits or sign == MISSING or sign == RECALL
+    partCounter[part], partAmount[part], partSign[part] = counter or false, amount, sign
+  end
+
+  local counts = false
+  if kind == SHIFT then
+    counts = claim == 0 or status == REPEATED and resting == 1
+    if status == REPEATED then
+      stored[claim], claims[claim] = resting > 1 and content .. (resting - 1), true
+    end
+  elseif halted or waits then
+    status, halted = LATER, true
+  elseif refused then
+    status = REFUSED
+  elseif kind ~= LOOK and status ~= REUSED then
+    counts = status == GRANTED
+    if claim > 0 then
+      stored[claim], claims[claim] = content .. (resting + 1), true
+    end
+  end
+
+  size = size + 1
+  out[size] = status
+  for part = 1, parts do
+    local counter, shown, grace = partCounter[part], 0, 0
+    if counter then
+      shown, grace = counter[USED], counter[GRACE]
+      local used = kind == SET and partAmount[part] or shown + partAmount[part]
+      if kind == SHIFT then
+        -- While slices are out, what is taken back here may still be on its way from a spread key.
+        used = math.min(LARGEST, counter[LENT] > 0 and used or math.max(0, used))
+      end
+      if counts and used ~= shown then
+        counter[USED], counter[COUNTED] = used, true
+        shown = kind == SET and shown or used
+      end
+    end
+    size = size + 1
+    out[size] = pack('>ddB', shown, grace, partSign[part])
+  end
+end
+
+for index, counter in pairs(counters) do
+  if counter[COUNTED] and counter[STATE] == CLEAN then
+    counter[STATE] = CHANGED
+    markChanged(KEYS[2], KEYS[index], ARGV[2])
+  end
+  if counter[COUNTED] or spreading == 1 and counter[STATE] ~= SPREAD then
+    call('SETRANGE', KEYS[index], '0', pack(HEAD_FRONT, counter[USED], counter[STATE], counter[SECOND], counter[CALLS]))
+  end
+end
+for index in pairs(claims) do
+  if stored[index] then
+    call('SET', KEYS[index], stored[index], 'PX', ARGV[3])
+  else
+    call('DEL', KEYS[index])
+  end
+end
+
+local reply = table.concat(out)
+if writes then
+  call('SET', KEYS[1], pack('>d', sequence) .. reply, 'PX', RECEIPT_LIFE)
+end
+return reply

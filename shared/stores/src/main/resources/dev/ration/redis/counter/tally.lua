@@ -1,0 +1,64 @@
+-- Reads a counter for a flush, or merges its account's figures into it. Safe to repeat.
+-- KEYS: the counter, the set of changed counters.
+-- ARGV: 'read', 'adopt' or 'flushed'; the time; and for the last two, the life of a clean counter and a Tally.
+-- Answers what is lent and then the counter's own Tally, or nothing if there is no counter.
+local key, changedKey, action, now, cleanLife = KEYS[1], KEYS[2], ARGV[1], ARGV[2], ARGV[3]
+local MOST_UNDONE = 2 ^ 52
+
+local counter = fetch(key)
+local isNew = not counter
+if isNew and action ~= 'adopt' then
+  redis.call('ZREM', changedKey, key)
+  return {}
+end
+counter = counter or blank()
+
+-- Charges that were taken back between two flushes leave no trace. Only a fall below what a flush saw is 'undone'.
+local count = counter.used - counter.outage
+local fall = math.max(0, counter.seen - count)
+if fall > MOST_UNDONE - counter.undone then
+  counter.generation, counter.undone = counter.generation + 1, 0
+else
+  counter.undone = counter.undone + fall
+end
+
+if action ~= 'read' then
+  local booked = {}
+  for i, name in ipairs({ 'generation', 'count', 'undone', 'outage', 'grace', 'version', 'ends' }) do
+    booked[name] = tonumber(ARGV[3 + i])
+  end
+  if isNew or booked.generation > counter.generation then
+    counter.generation, count, counter.undone = booked.generation, booked.count, booked.undone
+  elseif booked.generation == counter.generation then
+    -- Each running total takes the higher of the two, which mends a counter that went backwards.
+    local moreUndone = booked.undone - counter.undone
+    local moreAdded = booked.count - count + moreUndone
+    count = count + math.max(0, moreAdded) - math.max(0, moreUndone)
+    counter.undone = math.max(counter.undone, booked.undone)
+  end
+  if booked.version >= counter.version then
+    counter.outage, counter.grace, counter.version = booked.outage, booked.grace, booked.version
+  end
+  counter.used, counter.ends = count + counter.outage, booked.ends
+
+  if action == 'flushed' then
+    local level = counter.generation == booked.generation and count == booked.count and counter.undone == booked.undone
+    if level and counter.lent == 0 then
+      counter.state = CLEAN
+      redis.call('ZREM', changedKey, key)
+    else
+      counter.state = CHANGED
+      redis.call('ZADD', changedKey, now, key)
+    end
+  end
+end
+
+counter.seen = count
+store(key, counter)
+if action ~= 'read' then
+  redis.call('PEXPIRE', key, counter.state == CLEAN and cleanLife or CHANGED_LIFE)
+end
+return {
+  counter.lent,
+  counter.generation, count, counter.undone, counter.outage, counter.grace, counter.version, counter.ends,
+}
