@@ -54,6 +54,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/ration-cli.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>
