@@ -1,11 +1,21 @@
 package dev.ration.acceptance;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.icegreen.greenmail.util.GreenMail;
+import com.icegreen.greenmail.util.ServerSetup;
+import com.standardwebhooks.Webhook;
+import com.sun.net.httpserver.HttpServer;
 import dev.ration.testkit.Answer;
 import dev.ration.testkit.Caller;
 import dev.ration.testkit.Dynalite;
 import dev.ration.testkit.Ports;
 import dev.ration.testkit.RedisServer;
+import jakarta.mail.internet.MimeMessage;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -15,16 +25,6 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import com.icegreen.greenmail.util.GreenMail;
-import com.icegreen.greenmail.util.ServerSetup;
-import com.standardwebhooks.Webhook;
-import com.sun.net.httpserver.HttpServer;
-import jakarta.mail.internet.MimeMessage;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 
 /** From a crossed threshold to a real mail server, a webhook receiver and a stand-in for SNS. */
 class ChannelsTest {
@@ -65,16 +65,26 @@ class ChannelsTest {
                 dynalite,
                 RedisServer.shared().url(),
                 Map.of(
-                        "RATION_SMTP_URL", "smtp://quota%40acme.test@127.0.0.1:" + smtp.getPort(),
-                        "RATION_SMTP_PASSWORD", PASSWORD,
-                        "RATION_MAIL_FROM", "Acme Drive <quota@acme.test>",
-                        "RATION_WEBHOOK_URL", url + "/hook",
-                        "RATION_WEBHOOK_SECRET", SECRET,
-                        "RATION_WEBHOOK_URL_2", "http://127.0.0.1:" + Ports.free() + "/token-in-the-path",
-                        "RATION_WEBHOOK_SECRET_2", SECRET,
-                        "RATION_SNS_TOPIC", "arn:aws:sns:us-east-1:123456789012:ration",
-                        "RATION_SNS_ENDPOINT", url,
-                        "RATION_NOTIFY_RETRIES", "0"));
+                        "RATION_SMTP_URL",
+                        "smtp://quota%40acme.test@127.0.0.1:" + smtp.getPort(),
+                        "RATION_SMTP_PASSWORD",
+                        PASSWORD,
+                        "RATION_MAIL_FROM",
+                        "Acme Drive <quota@acme.test>",
+                        "RATION_WEBHOOK_URL",
+                        url + "/hook",
+                        "RATION_WEBHOOK_SECRET",
+                        SECRET,
+                        "RATION_WEBHOOK_URL_2",
+                        "http://127.0.0.1:" + Ports.free() + "/token-in-the-path",
+                        "RATION_WEBHOOK_SECRET_2",
+                        SECRET,
+                        "RATION_SNS_TOPIC",
+                        "arn:aws:sns:us-east-1:123456789012:ration",
+                        "RATION_SNS_ENDPOINT",
+                        url,
+                        "RATION_NOTIFY_RETRIES",
+                        "0"));
     }
 
     @AfterAll
@@ -87,14 +97,10 @@ class ChannelsTest {
 
     @Test
     void aWarningReachesEveryLiveChannelOnceAndTheDeadOneIsShown() throws Exception {
-        ration.admin()
-                .put("/quota/policies", """
-                        {"resource": "storage", "subjectType": "user", "limit": "15 GB", "unit": "bytes"}""")
-                .expect(200);
-        ration.admin()
-                .put("/quota/subjects", """
-                        {"subject": "user:anä", "email": "ana@example.test"}""")
-                .expect(200);
+        ration.admin().put("/quota/policies", """
+                        {"resource": "storage", "subjectType": "user", "limit": "15 GB", "unit": "bytes"}""").expect(200);
+        ration.admin().put("/quota/subjects", """
+                        {"subject": "user:anä", "email": "ana@example.test"}""").expect(200);
         for (String subject : List.of("user:anä", "user:no-address")) {
             String demand = """
                     {"subject": "%s", "resource": "storage", "amount": 12100000000}""";
@@ -117,7 +123,9 @@ class ChannelsTest {
         assertThat(message.getMessageID()).isEqualTo("<" + id + "@acme.test>");
 
         List<Call> hooks = callsTo("/hook");
-        assertThat(hooks).hasSize(2).anyMatch(call -> call.headers().get("webhook-id").contains(id));
+        assertThat(hooks)
+                .hasSize(2)
+                .anyMatch(call -> call.headers().get("webhook-id").contains(id));
         for (Call call : hooks) {
             new Webhook(SECRET).verify(call.body(), call.headers());
         }

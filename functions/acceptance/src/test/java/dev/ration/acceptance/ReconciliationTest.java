@@ -1,12 +1,13 @@
 package dev.ration.acceptance;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.testkit.Dynalite;
 import dev.ration.testkit.Postgres;
 import dev.ration.testkit.RedisServer;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class ReconciliationTest {
     @Test
@@ -28,14 +29,10 @@ class ReconciliationTest {
             Map<String, String> variables = Map.of(
                     "RATION_SOURCE_URL", postgres.url().replace("@", ":hunter2@"), "RATION_RECONCILE_SETTLE", "0");
             try (Target ration = Target.start(dynalite, RedisServer.shared().url(), variables)) {
-                ration.admin()
-                        .put("/quota/policies", """
-                                {"resource": "storage", "subjectType": "user", "limit": 5000}""")
-                        .expect(200);
-                ration.service()
-                        .post("/quota/consume", """
-                                {"subject": "user:ana", "resource": "storage", "amount": 700}""")
-                        .expect(200);
+                ration.admin().put("/quota/policies", """
+                                {"resource": "storage", "subjectType": "user", "limit": 5000}""").expect(200);
+                ration.service().post("/quota/consume", """
+                                {"subject": "user:ana", "resource": "storage", "amount": 700}""").expect(200);
 
                 JsonNode failed = ration.runJob("reconcile");
                 assertThat(failed.get("status").asText()).isEqualTo("failed");
@@ -46,7 +43,11 @@ class ReconciliationTest {
                 JsonNode mended = ration.runJob("reconcile");
                 assertThat(mended.get("status").asText()).as(mended::toString).isEqualTo("done");
                 assertThat(used(ration)).isEqualTo(1000);
-                assertThat(ration.viewer().get("/reconciliation").json().at("/drifts/0/corrected").asLong())
+                assertThat(ration.viewer()
+                                .get("/reconciliation")
+                                .json()
+                                .at("/drifts/0/corrected")
+                                .asLong())
                         .isEqualTo(300);
                 assertThat(ration.log()).doesNotContain("hunter2");
             }

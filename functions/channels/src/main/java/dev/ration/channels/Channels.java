@@ -7,14 +7,12 @@ import dev.ration.notify.NotifyJob;
 import dev.ration.wire.Operation;
 import dev.ration.wiring.Base;
 import dev.ration.wiring.Ration;
-import java.util.ArrayList;
-import java.util.List;
-
 import io.quarkus.mailer.reactive.ReactiveMailer;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;
-import jakarta.inject.Provider;
 import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Adds the notify job, with the channels that the settings name. No connection is made before the first send. */
 @Singleton
@@ -30,8 +28,7 @@ public final class Channels {
         Topic.configured(base).ifPresent(channels::add);
         Backoff backoff = base.settings().get("RATION_NOTIFY_RETRIES", Backoff::parse, Backoff.DEFAULT);
         List<Courier> couriers = channels.stream()
-                .map(channel ->
-                        new Courier(channel, backoff, base.table(), base.time(), base.random(), base.metrics()))
+                .map(channel -> new Courier(channel, backoff, base.table(), base.time(), base.random(), base.metrics()))
                 .toList();
         base.jobs().add(Operation.NOTIFY, new NotifyJob(couriers, base.table(), base.time()));
     }

@@ -5,10 +5,9 @@ import dev.ration.notify.Channel;
 import dev.ration.notify.Notification;
 import dev.ration.notify.Wording;
 import dev.ration.policy.Catalog;
-import io.smallrye.mutiny.Uni;
-
 import io.quarkus.mailer.Mail;
 import io.quarkus.mailer.reactive.ReactiveMailer;
+import io.smallrye.mutiny.Uni;
 import io.vertx.ext.mail.SMTPException;
 
 /** Mails a notification, as plain text, to the address that its subject has when it is sent. */

@@ -1,12 +1,12 @@
 package dev.ration.channels;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ration.api.Settings;
+import java.security.GeneralSecurityException;
 import java.util.Base64;
 import java.util.List;
 import java.util.StringJoiner;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.security.GeneralSecurityException;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 

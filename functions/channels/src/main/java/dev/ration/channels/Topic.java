@@ -1,5 +1,7 @@
 package dev.ration.channels;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ration.api.SecretUrl;
 import dev.ration.api.Settings;
 import dev.ration.flow.Ids;
@@ -14,8 +16,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
@@ -49,9 +49,9 @@ final class Topic implements Channel {
                         + ": must be an ARN such as arn:aws:sns:eu-west-1:123456789012:ration, not "
                         + Problem.quote(arn));
             }
-            // A client that owned its thread would take two seconds to close.
-            SdkEventLoopGroup thread = SdkEventLoopGroup.builder().numberOfThreads(1).build();
-            base.closers().add(thread.eventLoopGroup()::shutdownGracefully);
+            // A daemon thread: a client that owned its thread would take two seconds to close.
+            SdkEventLoopGroup thread =
+                    SdkEventLoopGroup.builder().numberOfThreads(1).build();
             SnsAsyncClient client = client(Region.of(parts.group(1)), thread, base.settings());
             base.closers().add(client::close);
             return new Topic(arn, client);
@@ -88,8 +88,7 @@ final class Topic implements Channel {
     private static SnsAsyncClient client(Region region, SdkEventLoopGroup thread, Settings settings) {
         SnsAsyncClientBuilder builder = SnsAsyncClient.builder()
                 .region(region)
-                .httpClientBuilder(NettyNioAsyncHttpClient.builder()
-                        .eventLoopGroup(thread))
+                .httpClientBuilder(NettyNioAsyncHttpClient.builder().eventLoopGroup(thread))
                 .overrideConfiguration(override -> override.retryStrategy(AwsRetryStrategy.doNotRetry()));
         SecretUrl.read(settings, "RATION_SNS_ENDPOINT", List.of("http", "https"), "http://127.0.0.1:4566")
                 .ifPresent(endpoint -> builder.endpointOverride(endpoint.uri())

@@ -1,8 +1,8 @@
 package dev.ration.channels;
 
-import dev.ration.api.SecretUrl;
-import java.util.Optional;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.ration.api.SecretUrl;
 import dev.ration.flow.Time;
 import dev.ration.notify.Channel;
 import dev.ration.notify.Courier;
@@ -10,13 +10,6 @@ import dev.ration.notify.Notification;
 import dev.ration.wire.NotificationJson;
 import dev.ration.wiring.Base;
 import io.smallrye.mutiny.Uni;
-import java.net.URI;
-import java.util.ArrayList;
-import java.util.Base64;
-import java.util.List;
-import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClient;
@@ -24,7 +17,11 @@ import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.RequestOptions;
-import java.net.URISyntaxException;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Optional;
 
 /** Posts notifications to one URL, as the Standard Webhooks specification lays down. */
 final class Webhook implements Channel {
@@ -50,7 +47,8 @@ final class Webhook implements Channel {
         List<Webhook> webhooks = new ArrayList<>();
         for (int number = 1; number <= MOST; number++) {
             String suffix = number == 1 ? "" : "_" + number;
-            Optional<SecretUrl> found = SecretUrl.read(base.settings(), "RATION_WEBHOOK_URL" + suffix, List.of("https", "http"), EXAMPLE);
+            Optional<SecretUrl> found =
+                    SecretUrl.read(base.settings(), "RATION_WEBHOOK_URL" + suffix, List.of("https", "http"), EXAMPLE);
             if (found.isPresent()) {
                 URI url = found.get().uri();
                 var signer = new Signer(base.settings(), "RATION_WEBHOOK_SECRET" + suffix);
@@ -89,22 +87,25 @@ final class Webhook implements Channel {
         if (url.getUserInfo() != null) {
             options.putHeader(
                     "Authorization",
-                    "Basic " + Base64.getEncoder().encodeToString(url.getUserInfo().getBytes(UTF_8)));
+                    "Basic "
+                            + Base64.getEncoder()
+                                    .encodeToString(url.getUserInfo().getBytes(UTF_8)));
         }
-        return Uni.createFrom().emitter(result -> client.request(options)
-                .compose(request -> {
-                    // However the send ends, a receiver that never finishes its answer keeps no connection.
-                    var answered = request.send(Buffer.buffer(body))
-                            .compose(response -> response.end().map(response.statusCode()));
-                    result.onTermination(() -> {
-                        if (!answered.isComplete()) {
-                            request.reset();
-                        }
-                    });
-                    return answered;
-                })
-                .compose(Webhook::judge)
-                .onComplete(result::complete, result::fail));
+        return Uni.createFrom()
+                .emitter(result -> client.request(options)
+                        .compose(request -> {
+                            // However the send ends, a receiver that never finishes its answer keeps no connection.
+                            var answered = request.send(Buffer.buffer(body))
+                                    .compose(response -> response.end().map(response.statusCode()));
+                            result.onTermination(() -> {
+                                if (!answered.isComplete()) {
+                                    request.reset();
+                                }
+                            });
+                            return answered;
+                        })
+                        .compose(Webhook::judge)
+                        .onComplete(result::complete, result::fail));
     }
 
     private static Future<Boolean> judge(int status) {

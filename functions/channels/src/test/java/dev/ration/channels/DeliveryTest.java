@@ -1,6 +1,11 @@
 package dev.ration.channels;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import com.standardwebhooks.exceptions.WebhookVerificationException;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.notify.Notification;
@@ -24,11 +29,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import com.standardwebhooks.exceptions.WebhookVerificationException;
 
 class DeliveryTest {
     private static final String SECRET = "whsec_" + "QUJD".repeat(10);
@@ -157,11 +157,16 @@ class DeliveryTest {
     @Test
     void aRedirectIsNotFollowedAndNoErrorShowsTheUrl() {
         start(Map.of(
-                "RATION_WEBHOOK_URL", first.url() + "/token-one",
-                "RATION_WEBHOOK_SECRET", SECRET,
-                "RATION_WEBHOOK_URL_2", "http://127.0.0.1:" + Ports.free() + "/token-two",
-                "RATION_WEBHOOK_SECRET_2", SECRET,
-                "RATION_NOTIFY_RETRIES", "0"));
+                "RATION_WEBHOOK_URL",
+                first.url() + "/token-one",
+                "RATION_WEBHOOK_SECRET",
+                SECRET,
+                "RATION_WEBHOOK_URL_2",
+                "http://127.0.0.1:" + Ports.free() + "/token-two",
+                "RATION_WEBHOOK_SECRET_2",
+                SECRET,
+                "RATION_NOTIFY_RETRIES",
+                "0"));
         first.status = 307;
         first.location = second.url();
         publish("n1");
@@ -196,7 +201,9 @@ class DeliveryTest {
         assertThat(runJob().at("/counts/delivered").asInt()).isEqualTo(1);
         JsonNode form = Urls.query(first.calls.get(2).body());
         assertThat(form.get("TopicArn").asText()).isEqualTo(TOPIC);
-        assertThat(Json.read(form.get("Message").asText().getBytes(UTF_8)).at("/data/id").asText())
+        assertThat(Json.read(form.get("Message").asText().getBytes(UTF_8))
+                        .at("/data/id")
+                        .asText())
                 .isEqualTo("n1");
         assertThat(form).extracting(JsonNode::asText).contains("Publish", "type", "quota.threshold");
     }
@@ -209,7 +216,13 @@ class DeliveryTest {
         runJob();
         ration.delete("/quota/subjects?subject=" + Caller.encode(ANA.name()));
         assertThat(triesAfter(Time.DAY)).isEqualTo(1);
-        assertThat(ration.ration().base().table().scan("notifications#", null, 1000).await().indefinitely().items())
+        assertThat(ration.ration()
+                        .base()
+                        .table()
+                        .scan("notifications#", null, 1000)
+                        .await()
+                        .indefinitely()
+                        .items())
                 .isEmpty();
     }
 
@@ -235,11 +248,16 @@ class DeliveryTest {
 
     private Map<String, String> twoWebhooks() {
         return new HashMap<>(Map.of(
-                "RATION_WEBHOOK_URL", first.url(),
-                "RATION_WEBHOOK_SECRET", SECRET,
-                "RATION_WEBHOOK_URL_2", second.url(),
-                "RATION_WEBHOOK_SECRET_2", OTHER_SECRET,
-                "RATION_NOTIFY_RETRIES", "1m, 1h"));
+                "RATION_WEBHOOK_URL",
+                first.url(),
+                "RATION_WEBHOOK_SECRET",
+                SECRET,
+                "RATION_WEBHOOK_URL_2",
+                second.url(),
+                "RATION_WEBHOOK_SECRET_2",
+                OTHER_SECRET,
+                "RATION_NOTIFY_RETRIES",
+                "1m, 1h"));
     }
 
     private void start(Map<String, String> variables) {
@@ -265,6 +283,10 @@ class DeliveryTest {
     }
 
     private int resend(String json) {
-        return ration.post("/undelivered/resend", json).expect(200).json().get("queued").asInt();
+        return ration.post("/undelivered/resend", json)
+                .expect(200)
+                .json()
+                .get("queued")
+                .asInt();
     }
 }

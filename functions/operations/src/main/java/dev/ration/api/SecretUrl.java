@@ -1,14 +1,14 @@
 package dev.ration.api;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ration.wire.Urls;
 import java.net.URI;
+import java.net.URISyntaxException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
-
-import java.net.URISyntaxException;
 
 /** A URL from the settings that may hold a password or a token, so that no message repeats it. */
 public final class SecretUrl {

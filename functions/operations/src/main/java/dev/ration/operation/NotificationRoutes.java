@@ -41,9 +41,11 @@ public final class NotificationRoutes {
         String channel = body.optional("channel", Ids::parse);
         Subject subject = body.optional("subject", Subject::parse);
         return undelivered
-                .resend(delivery -> (id == null || id.equals(delivery.notification().id()))
+                .resend(delivery -> (id == null
+                                || id.equals(delivery.notification().id()))
                         && (channel == null || channel.equalsIgnoreCase(delivery.channel()))
-                        && (subject == null || subject.equals(delivery.notification().subject())))
+                        && (subject == null
+                                || subject.equals(delivery.notification().subject())))
                 .map(resent -> Reply.object(200, out -> {
                     out.writeNumberField("queued", resent.queued());
                     out.writeBooleanField("finished", resent.finished());

@@ -1,28 +1,27 @@
 package dev.ration.source;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ration.problem.Outage;
 import dev.ration.problem.Problem;
 import dev.ration.reconcile.Source;
+import io.quarkus.vertx.core.runtime.context.VertxContextSafetyToggle;
+import io.smallrye.common.vertx.VertxContext;
 import io.smallrye.mutiny.Uni;
+import io.vertx.core.Vertx;
+import io.vertx.pgclient.PgException;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import static java.util.Objects.requireNonNullElse;
-
-import io.smallrye.common.vertx.VertxContext;
-import io.vertx.core.Vertx;
-import io.quarkus.vertx.core.runtime.context.VertxContextSafetyToggle;
-import io.vertx.pgclient.PgException;
 import org.hibernate.reactive.mutiny.Mutiny;
 
 /** The source as a table or view in PostgreSQL. Each call is one short read-only transaction. */
 final class PostgresSource implements Source {
     private static final String NAME = "(?:[A-Za-z_][A-Za-z0-9_$]*|\"[A-Za-z0-9_$ .-]+\")";
     private static final Pattern VIEW = Pattern.compile(NAME + "(?:\\." + NAME + ")?");
-    private static final Duration DEADLINE =
-            Duration.ofMillis(SourcePool.CONNECT_MILLIS + SourcePool.STATEMENT_MILLIS);
+    private static final Duration DEADLINE = Duration.ofMillis(SourcePool.CONNECT_MILLIS + SourcePool.STATEMENT_MILLIS);
 
     private static final String GUARDS = "select set_config('transaction_read_only', 'on', true)"
             + " || set_config('statement_timeout', '" + SourcePool.STATEMENT_MILLIS + "', true)";
@@ -87,9 +86,10 @@ final class PostgresSource implements Source {
     /** A session belongs to one Vert.x context, and the caller may be on any thread. */
     private <T> Uni<T> read(Function<Mutiny.StatelessSession, Uni<T>> query) {
         return Uni.createFrom()
-                .deferred(() -> sessions.withStatelessTransaction(session -> session.createNativeQuery(GUARDS, String.class)
-                        .getSingleResult()
-                        .chain(() -> query.apply(session))))
+                .deferred(() ->
+                        sessions.withStatelessTransaction(session -> session.createNativeQuery(GUARDS, String.class)
+                                .getSingleResult()
+                                .chain(() -> query.apply(session))))
                 .runSubscriptionOn(task -> {
                     var context = VertxContext.createNewDuplicatedContext(vertx.getOrCreateContext());
                     VertxContextSafetyToggle.setContextSafe(context, true);

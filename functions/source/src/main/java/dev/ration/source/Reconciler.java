@@ -1,21 +1,19 @@
 package dev.ration.source;
 
-import dev.ration.reconcile.Books;
-
 import dev.ration.api.Settings;
 import dev.ration.job.Job;
+import dev.ration.reconcile.Books;
 import dev.ration.reconcile.ReconcileJob;
 import dev.ration.reconcile.Tuning;
 import dev.ration.value.Durations;
 import dev.ration.wire.Operation;
 import dev.ration.wiring.Base;
 import dev.ration.wiring.Ration;
-import java.util.function.Supplier;
-
 import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Instance;
 import jakarta.inject.Singleton;
+import java.util.function.Supplier;
 import org.hibernate.reactive.mutiny.Mutiny;
 
 /** Adds the reconcile job. With no source it says that it is off, and Hibernate is never started. */

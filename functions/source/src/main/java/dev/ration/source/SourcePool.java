@@ -1,5 +1,7 @@
 package dev.ration.source;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ration.api.SecretUrl;
 import dev.ration.api.Settings;
 import dev.ration.problem.Problem;
@@ -7,14 +9,6 @@ import dev.ration.value.Texts;
 import dev.ration.wire.Fields;
 import dev.ration.wire.Urls;
 import dev.ration.wiring.Ration;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.List;
-import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
-
 import io.quarkus.reactive.pg.client.PgPoolCreator;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -25,6 +19,12 @@ import io.vertx.pgclient.SslMode;
 import io.vertx.sqlclient.Pool;
 import io.vertx.sqlclient.PoolOptions;
 import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Gives Hibernate its connections to the source. None is opened before the first query. */
 @Singleton
@@ -87,7 +87,8 @@ public final class SourcePool implements PgPoolCreator {
         if (!verified) {
             return options.setSslMode(mode).setTrustAll(true);
         }
-        options.setSslMode(ca == null ? SslMode.REQUIRE : SslMode.VERIFY_FULL).setHostnameVerificationAlgorithm("HTTPS");
+        options.setSslMode(ca == null ? SslMode.REQUIRE : SslMode.VERIFY_FULL)
+                .setHostnameVerificationAlgorithm("HTTPS");
         if (ca == null) {
             return options;
         }

@@ -1,12 +1,11 @@
 package dev.ration.source;
 
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
-
 import io.smallrye.config.ConfigSourceInterceptor;
 import io.smallrye.config.ConfigSourceInterceptorContext;
 import io.smallrye.config.ConfigValue;
 import io.smallrye.config.Expressions;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Starts the datasource and Hibernate only when a source is set. */
 public final class SourceSwitch implements ConfigSourceInterceptor {

@@ -1,10 +1,9 @@
 package dev.ration.source;
 
 import dev.ration.reconcile.Source;
-import java.math.BigDecimal;
-
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
+import java.math.BigDecimal;
 import org.hibernate.annotations.Immutable;
 
 /** One row of an answer from the source. No table has this shape: {@link PostgresSource}'s queries make it. */

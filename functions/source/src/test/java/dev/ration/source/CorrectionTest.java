@@ -1,5 +1,7 @@
 package dev.ration.source;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.flow.Time;
 import dev.ration.job.Job;
@@ -13,7 +15,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class CorrectionTest extends ProductTest {
     @Test
@@ -43,13 +44,21 @@ class CorrectionTest extends ProductTest {
         assertThat(Stream.of("user:ana", "user:bo", "user:lead", "org:acme").map(product::used))
                 .containsExactly(1500L, 0L, 1507L, 1507L);
         assertThat(product.corrections()).containsExactlyInAnyOrder("user:ana 1000>1500", "user:bo 300>0");
-        assertThat(product.ration.get("/audit?subject=user:bo").json().at("/audit/0/after/reason").asText())
+        assertThat(product.ration
+                        .get("/audit?subject=user:bo")
+                        .json()
+                        .at("/audit/0/after/reason")
+                        .asText())
                 .isEqualTo("Reconciliation: the source has 0 and Ration had 300");
 
         JsonNode page = product.ration.get("/reconciliation?limit=1").json();
-        JsonNode rest = product.ration.get("/reconciliation?next=" + page.get("next").asText()).json();
+        JsonNode rest = product.ration
+                .get("/reconciliation?next=" + page.get("next").asText())
+                .json();
         assertThat(page.at("/run/status").asText()).isEqualTo("done");
-        assertThat(List.of(page.at("/drifts/0/corrected").asLong(), rest.at("/drifts/0/corrected").asLong()))
+        assertThat(List.of(
+                        page.at("/drifts/0/corrected").asLong(),
+                        rest.at("/drifts/0/corrected").asLong()))
                 .containsExactlyInAnyOrder(500L, -300L);
 
         assertThat(product.reconcile("").at("/counts/drifts").asLong()).isZero();
@@ -71,7 +80,10 @@ class CorrectionTest extends ProductTest {
         String slow = product.reserve("ana", 500);
         product.addRow("ana", 500);
         product.reconcile("");
-        Job.Report last = IntStream.range(0, 6).mapToObj(i -> product.tick(SETTLE)).toList().get(5);
+        Job.Report last = IntStream.range(0, 6)
+                .mapToObj(i -> product.tick(SETTLE))
+                .toList()
+                .get(5);
         assertThat(last.status()).isEqualTo(Job.Status.DONE);
         assertThat(last.detail()).contains("left for the next run");
         product.commit(slow);
@@ -102,7 +114,8 @@ class CorrectionTest extends ProductTest {
         product.addRow("lossy", 7777);
         List<String> owners = List.of("ana", "bo", "lossy");
         var stop = new AtomicBoolean();
-        List<AtomicInteger> cycles = Stream.generate(AtomicInteger::new).limit(6).toList();
+        List<AtomicInteger> cycles =
+                Stream.generate(AtomicInteger::new).limit(6).toList();
         List<CompletableFuture<Void>> workers = IntStream.range(0, cycles.size())
                 .mapToObj(i -> CompletableFuture.runAsync(
                         () -> churn(owners.get(i % 3), stop, cycles.get(i)), task -> new Thread(task).start()))
@@ -156,7 +169,11 @@ class CorrectionTest extends ProductTest {
         product.tick(SETTLE);
         assertThat(owners.stream().map(owner -> product.used("user:" + owner)))
                 .containsExactly(1_400_000L, 900_035L, 900_000L);
-        assertThat(product.ration.get("/reconciliation").json().at("/run/status").asText())
+        assertThat(product.ration
+                        .get("/reconciliation")
+                        .json()
+                        .at("/run/status")
+                        .asText())
                 .isEqualTo("done");
         assertThat(owners).allSatisfy(owner -> assertThat(notifications(owner)).isEmpty());
     }
@@ -223,6 +240,9 @@ class CorrectionTest extends ProductTest {
 
     private JsonNode notifications(String owner) {
         product.ration.post("/jobs/expire", "").expect(200);
-        return product.ration.get("/quota/notifications?subject=user:" + owner).json().get("notifications");
+        return product.ration
+                .get("/quota/notifications?subject=user:" + owner)
+                .json()
+                .get("notifications");
     }
 }

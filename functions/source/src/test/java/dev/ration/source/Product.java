@@ -9,6 +9,8 @@ import dev.ration.table.Table;
 import dev.ration.testkit.Postgres;
 import dev.ration.wire.Operation;
 import dev.ration.wiring.InProcess;
+import io.vertx.core.Vertx;
+import io.vertx.sqlclient.Pool;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -16,9 +18,6 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
-
-import io.vertx.core.Vertx;
-import io.vertx.sqlclient.Pool;
 import org.hibernate.boot.MetadataSources;
 import org.hibernate.reactive.mutiny.Mutiny;
 import org.hibernate.reactive.provider.ReactiveServiceRegistryBuilder;
@@ -136,7 +135,9 @@ final class Product implements AutoCloseable {
         for (JsonNode entry : ration.get("/audit").json().get("audit")) {
             if (entry.get("kind").asText().equals("correction")) {
                 corrections.add(
-                        0, entry.at("/after/subject").asText() + " " + entry.at("/before/used") + ">" + entry.at("/after/used"));
+                        0,
+                        entry.at("/after/subject").asText() + " " + entry.at("/before/used") + ">"
+                                + entry.at("/after/used"));
             }
         }
         return corrections;

@@ -1,5 +1,7 @@
 package dev.ration.source;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.job.Job;
@@ -7,6 +9,7 @@ import dev.ration.problem.Outage;
 import dev.ration.table.Table;
 import dev.ration.table.Update;
 import io.smallrye.mutiny.Uni;
+import java.lang.reflect.Proxy;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -15,9 +18,6 @@ import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import java.lang.reflect.Proxy;
 
 class ResumingTest extends ProductTest {
     @Test
@@ -82,7 +82,9 @@ class ResumingTest extends ProductTest {
             product.reconcile("");
             product.ration.time().advance(SETTLE);
             writesLeft.set(writes);
-            product.run(Job.Run.scheduled(Time.NEVER)).exceptionally(crash -> null).join();
+            product.run(Job.Run.scheduled(Time.NEVER))
+                    .exceptionally(crash -> null)
+                    .join();
             crashed = writesLeft.getAndSet(Integer.MAX_VALUE) < 0;
             product.tick(SETTLE);
             product.tick(SETTLE);

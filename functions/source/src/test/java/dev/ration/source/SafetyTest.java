@@ -1,5 +1,7 @@
 package dev.ration.source;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.flow.Time;
 import dev.ration.job.Job;
@@ -7,15 +9,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class SafetyTest extends ProductTest {
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            quoteCharacter = '`',
-            textBlock =
-                    """
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             delete from @.files                                      | The source is empty
             drop view @.ration_source                                | ration_source" does not exist
             alter view @.ration_source rename column amount to bytes | column "amount" does not exist
@@ -30,7 +27,11 @@ class SafetyTest extends ProductTest {
         assertThat(run.get("detail").asText()).contains(cause);
         assertThat(product.tick(Time.MINUTE).status()).isEqualTo(Job.Status.IDLE);
         assertThat(product.tick(SETTLE).status()).isEqualTo(Job.Status.FAILED);
-        assertThat(product.ration.get("/reconciliation").json().at("/run/status").asText())
+        assertThat(product.ration
+                        .get("/reconciliation")
+                        .json()
+                        .at("/run/status")
+                        .asText())
                 .isEqualTo("failed");
         assertThat(product.used("user:ballast")).isEqualTo(100_000);
     }
@@ -94,7 +95,9 @@ class SafetyTest extends ProductTest {
                 "/quota/policies",
                 "[{'resource':'seats','subjectType':'user','limit':9},"
                         + "{'resource':'uploads','subjectType':'user','limit':9,'window':'month','counting':'exact'}]");
-        product.ration.post("/quota/consume", "{'subject':'user:ana','resource':'seats'}").expect(200);
+        product.ration
+                .post("/quota/consume", "{'subject':'user:ana','resource':'seats'}")
+                .expect(200);
         product.upload("bo", 10);
         product.sql("""
                 drop view @.ration_source;

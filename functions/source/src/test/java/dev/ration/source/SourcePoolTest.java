@@ -1,9 +1,15 @@
 package dev.ration.source;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.ration.api.Settings;
 import dev.ration.testkit.Caller;
 import dev.ration.testkit.Postgres;
+import io.vertx.core.Vertx;
+import io.vertx.sqlclient.Pool;
 import java.nio.file.Path;
+import java.security.KeyStore;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
@@ -12,12 +18,6 @@ import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import io.vertx.core.Vertx;
-import io.vertx.sqlclient.Pool;
-import java.security.KeyStore;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Against a PostgreSQL that has a certificate for {@code localhost} alone, and a user with a password. */
@@ -98,12 +98,13 @@ class SourcePoolTest {
     }
 
     private static String pem(String kind, byte[] bytes) {
-        return "-----BEGIN " + kind + "-----\n" + Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(bytes)
-                + "\n-----END " + kind + "-----";
+        return "-----BEGIN " + kind + "-----\n"
+                + Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(bytes) + "\n-----END " + kind + "-----";
     }
 
     /** PostgreSQL writes the file itself, so that it has the right owner. */
     private static void write(String name, String text) {
-        postgres.sql("copy (select string_to_table('" + text + "', chr(10))) to program 'umask 077; cat > " + name + "'");
+        postgres.sql(
+                "copy (select string_to_table('" + text + "', chr(10))) to program 'umask 077; cat > " + name + "'");
     }
 }

@@ -1,5 +1,7 @@
 package dev.ration.notify;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.job.Queue;
@@ -10,6 +12,7 @@ import dev.ration.table.Schema;
 import dev.ration.table.Table;
 import dev.ration.table.Update;
 import dev.ration.value.Texts;
+import io.smallrye.mutiny.TimeoutException;
 import io.smallrye.mutiny.Uni;
 import java.time.Duration;
 import java.util.EnumMap;
@@ -18,12 +21,9 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-
-import io.smallrye.mutiny.TimeoutException;
-import java.util.function.LongConsumer;
 
 /** Works through one channel's queue. No other channel's deliveries are in it, so it holds up none of them. */
 public final class Courier {

@@ -10,11 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One notification on its way to one channel. It carries its own copy, so sending it takes one read. */
 public record Delivery(
-        String channel,
-        int attempts,
-        @Nullable String error,
-        long dueAtMillis,
-        Notification notification) {
+        String channel, int attempts, @Nullable String error, long dueAtMillis, Notification notification) {
     static final String ATTEMPTS = "attempts";
     static final String ERROR = "error";
 

@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The deliveries that were given up, the oldest first. */
 public final class Undelivered {
-    private static final Pattern PLACE = Pattern.compile("(\\d{1,15}) (to#\\S{1,200}) (notifications#.+)", Pattern.DOTALL);
+    private static final Pattern PLACE =
+            Pattern.compile("(\\d{1,15}) (to#\\S{1,200}) (notifications#.+)", Pattern.DOTALL);
     private static final long LONGEST_RESEND_MILLIS = 10 * Time.SECOND;
     private static final int PAGE = 200;
 
@@ -76,8 +77,8 @@ public final class Undelivered {
     private static @Nullable String token(@Nullable Item last) {
         return last == null
                 ? null
-                : PageTokens.encode(last.number(Schema.DUE_AT) + " " + last.key().sort() + " "
-                        + last.key().partition());
+                : PageTokens.encode(last.number(Schema.DUE_AT) + " "
+                        + last.key().sort() + " " + last.key().partition());
     }
 
     private static Item place(String token) {

@@ -6,9 +6,8 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Instant;
 import java.time.ZoneOffset;
-import java.util.Locale;
-
 import java.time.format.DateTimeFormatter;
+import java.util.Locale;
 
 /** A notification in words that a customer understands. */
 public final class Wording {
@@ -33,8 +32,8 @@ public final class Wording {
 
     public static String message(Notification news) {
         boolean resets = news.resetsAtMillis() != 0;
-        boolean graceEndsFirst = news.graceEndsAtMillis() != 0
-                && (!resets || news.graceEndsAtMillis() < news.resetsAtMillis());
+        boolean graceEndsFirst =
+                news.graceEndsAtMillis() != 0 && (!resets || news.graceEndsAtMillis() < news.resetsAtMillis());
         String advice = switch (news.type()) {
             case THRESHOLD, RECOVERED -> "";
             case GRACE_STARTED ->

@@ -1,13 +1,12 @@
 package dev.ration.reconcile;
 
+import dev.ration.audit.Audit;
+import dev.ration.cache.Cached;
+import dev.ration.flow.Steps;
 import dev.ration.ledger.Account;
 import dev.ration.ledger.AccountKey;
 import dev.ration.ledger.Hold;
 import dev.ration.ledger.Ledger;
-
-import dev.ration.audit.Audit;
-import dev.ration.cache.Cached;
-import dev.ration.flow.Steps;
 import dev.ration.policy.Catalog;
 import dev.ration.policy.Resource;
 import dev.ration.quota.Correction;
@@ -50,7 +49,8 @@ public final class Books {
     /** One share for each account, in order. */
     Uni<List<Share>> shares(List<AccountKey> accounts) {
         return table.getAll(accounts.stream().map(AccountKey::key).toList())
-                .chain(items -> Steps.all(items, item -> ledger.accounts().of(item).map(Books::share)));
+                .chain(items ->
+                        Steps.all(items, item -> ledger.accounts().of(item).map(Books::share)));
     }
 
     /** Visits the levels' accounts in one page of the table. */
@@ -58,7 +58,9 @@ public final class Books {
         return table.scan(AccountKey.PARTITION, after, SCAN)
                 .call(page -> Steps.each(
                         page.items().stream().filter(Books::isLevel).toList(),
-                        item -> ledger.accounts().of(item).invoke(account -> visit.accept(account.key(), share(account)))));
+                        item -> ledger.accounts()
+                                .of(item)
+                                .invoke(account -> visit.accept(account.key(), share(account)))));
     }
 
     /** Makes the correction that a drift is applying. However often this is called, it is made once. */

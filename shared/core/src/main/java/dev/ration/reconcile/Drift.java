@@ -1,7 +1,6 @@
 package dev.ration.reconcile;
 
 import dev.ration.ledger.AccountKey;
-
 import dev.ration.subject.Subject;
 import dev.ration.table.Condition;
 import dev.ration.table.Item;

@@ -1,8 +1,7 @@
 package dev.ration.reconcile;
 
-import dev.ration.ledger.AccountKey;
-
 import dev.ration.flow.Ids;
+import dev.ration.ledger.AccountKey;
 import dev.ration.subject.Subject;
 import dev.ration.table.Condition;
 import dev.ration.table.Item;

@@ -1,9 +1,8 @@
 package dev.ration.reconcile;
 
-import dev.ration.ledger.AccountKey;
-
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
+import dev.ration.ledger.AccountKey;
 import dev.ration.problem.Outage;
 import dev.ration.problem.Problem;
 import dev.ration.subject.Subject;
@@ -36,17 +35,18 @@ final class Lookout {
             return Steps.just(Map.of());
         }
         return books.shares(accounts)
-                .chain(before -> sums(accounts).chain(sums -> books.shares(accounts).map(after -> {
-                    long now = time.nowMillis();
-                    Map<AccountKey, Sighting> sightings = new HashMap<>();
-                    for (int i = 0; i < accounts.size(); i++) {
-                        Long sum = sums.get(accounts.get(i));
-                        if (sum != null) {
-                            sightings.put(accounts.get(i), Sighting.of(before.get(i), sum, after.get(i), now));
-                        }
-                    }
-                    return sightings;
-                })));
+                .chain(before -> sums(accounts)
+                        .chain(sums -> books.shares(accounts).map(after -> {
+                            long now = time.nowMillis();
+                            Map<AccountKey, Sighting> sightings = new HashMap<>();
+                            for (int i = 0; i < accounts.size(); i++) {
+                                Long sum = sums.get(accounts.get(i));
+                                if (sum != null) {
+                                    sightings.put(accounts.get(i), Sighting.of(before.get(i), sum, after.get(i), now));
+                                }
+                            }
+                            return sightings;
+                        })));
     }
 
     /** What the source holds for each account: 0 where it has no rows, and nothing where the sum is no amount. */

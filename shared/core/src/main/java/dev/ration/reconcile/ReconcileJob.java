@@ -1,5 +1,7 @@
 package dev.ration.reconcile;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ration.flow.Ids;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
@@ -13,15 +15,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
-import java.util.random.RandomGenerator;
-import static java.util.Objects.requireNonNull;
-
 import java.util.function.LongConsumer;
+import java.util.random.RandomGenerator;
 
 /** Decides when reconciliation has something to do, and does it step by step until the deadline. */
 public final class ReconcileJob implements Job {
-    public static final Job OFF = run ->
-            Steps.just(new Report(Status.OFF, Map.of(), "Reconciliation is off: RATION_SOURCE_URL is not set"));
+    public static final Job OFF =
+            run -> Steps.just(new Report(Status.OFF, Map.of(), "Reconciliation is off: RATION_SOURCE_URL is not set"));
 
     private static final long RETRY_MILLIS = 5 * Time.MINUTE;
     private static final long POLL_MILLIS = 200;
@@ -38,7 +38,13 @@ public final class ReconcileJob implements Job {
     private final LongConsumer drifts;
 
     public ReconcileJob(
-            Source source, Books books, Table table, Tuning tuning, Time time, RandomGenerator random, Metrics metrics) {
+            Source source,
+            Books books,
+            Table table,
+            Tuning tuning,
+            Time time,
+            RandomGenerator random,
+            Metrics metrics) {
         this.table = table;
         this.books = books;
         this.tuning = tuning;

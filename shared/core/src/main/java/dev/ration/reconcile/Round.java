@@ -1,10 +1,12 @@
 package dev.ration.reconcile;
 
-import dev.ration.ledger.AccountKey;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.ration.flow.Ids;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
+import dev.ration.ledger.AccountKey;
 import dev.ration.policy.Resource;
 import dev.ration.problem.Problem;
 import io.smallrye.mutiny.Uni;
@@ -13,12 +15,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongConsumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
-import java.util.function.LongConsumer;
 
 /**
  * The second half of a run: sights each pending drift again, once to weigh what the corrections would take off and
@@ -66,7 +65,8 @@ final class Round {
                     if (isRipe(drift) && !run.dryRun) {
                         ripe.add(drift);
                     } else {
-                        run.tally.add(Tally.Of.LATER_DROP, resource, -drift.sighting().high());
+                        run.tally.add(
+                                Tally.Of.LATER_DROP, resource, -drift.sighting().high());
                     }
                 }
             }
@@ -94,8 +94,8 @@ final class Round {
             var work = new Work(run, levels, outcome);
             return work.sightIfMentioned(due)
                     .chain(seen -> Steps.all(due, drift -> work.decide(drift, seen.get(drift.account()))))
-                    .chain(made ->
-                            work.lookAgain(made.stream().flatMap(Optional::stream).toList()))
+                    .chain(made -> work.lookAgain(
+                            made.stream().flatMap(Optional::stream).toList()))
                     .invoke(() -> {
                         run.count(List.copyOf(outcome.values()));
                         outcome.values().stream()

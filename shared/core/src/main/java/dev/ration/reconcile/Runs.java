@@ -53,8 +53,7 @@ public final class Runs {
 
     /** The real run, then the dry one. */
     Uni<List<Progress>> both() {
-        return table.getAll(KEYS)
-                .map(items -> List.of(read(items.get(0), false), read(items.get(1), true)));
+        return table.getAll(KEYS).map(items -> List.of(read(items.get(0), false), read(items.get(1), true)));
     }
 
     static Progress read(Item item, boolean dryRun) {

@@ -1,9 +1,10 @@
 package dev.ration.reconcile;
 
-import dev.ration.ledger.AccountKey;
+import static java.util.Objects.requireNonNull;
 
 import dev.ration.flow.Ids;
 import dev.ration.flow.Steps;
+import dev.ration.ledger.AccountKey;
 import dev.ration.policy.Resource;
 import dev.ration.problem.Problem;
 import dev.ration.subject.Subject;
@@ -18,7 +19,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
-import static java.util.Objects.requireNonNull;
 
 /**
  * The first half of a run: walks the source, then the accounts (for those that have usage but no rows), and records a
@@ -64,11 +64,13 @@ final class Survey {
             Map<AccountKey, Long> sums = usable(page, run, levels);
             List<AccountKey> accounts = List.copyOf(sums.keySet());
             Source.Sum last = page.size() < SUMS ? null : page.get(SUMS - 1);
-            return Steps.inTurn(batches(accounts), batch -> books.shares(batch).chain(shares -> {
-                        Map<AccountKey, Share> read = new LinkedHashMap<>();
-                        IntStream.range(0, batch.size()).forEach(i -> read.put(batch.get(i), shares.get(i)));
-                        return record(read, sums, run, levels);
-                    }))
+            return Steps.inTurn(
+                            batches(accounts),
+                            batch -> books.shares(batch).chain(shares -> {
+                                Map<AccountKey, Share> read = new LinkedHashMap<>();
+                                IntStream.range(0, batch.size()).forEach(i -> read.put(batch.get(i), shares.get(i)));
+                                return record(read, sums, run, levels);
+                            }))
                     .map(done ->
                             run.moveTo(last == null ? null : Item.missing(new Key(last.subject(), last.resource()))));
         });
@@ -84,8 +86,9 @@ final class Survey {
                                 run.tally.add(Tally.Of.USAGE, account.resource(), share.own());
                             }
                         })
-                        .map(page ->
-                                run.moveTo(page.last()) && found.size() < Lookout.BATCH && scans.incrementAndGet() < SCANS))
+                        .map(page -> run.moveTo(page.last())
+                                && found.size() < Lookout.BATCH
+                                && scans.incrementAndGet() < SCANS))
                 .chain(() -> lookout.sums(List.copyOf(found.keySet())))
                 .chain(sums -> record(found, sums, run, levels))
                 .map(done -> run.place() != null);
@@ -106,20 +109,29 @@ final class Survey {
                         levels))
                 .map(Map.Entry::getKey)
                 .toList();
-        return drifts.find(suspects).chain(known -> lookout.sight(suspects.stream()
-                        .filter(account -> !known.containsKey(account) || !known.get(account).pending())
-                        .toList())
-                .chain(sightings -> Steps.each(List.copyOf(sightings.entrySet()), seen -> {
-                    AccountKey account = seen.getKey();
-                    Sighting sighting = seen.getValue();
-                    Drift earlier = known.get(account);
-                    long corrected = earlier == null ? 0 : earlier.corrected();
-                    return differ(account, sighting.source(), sighting.own(), levels)
-                            ? drifts.replace(
-                                    earlier,
-                                    new Drift(account, Ids.draw(random), sighting, 0, corrected, true, run.silent))
-                            : Steps.done();
-                })));
+        return drifts.find(suspects)
+                .chain(known -> lookout.sight(suspects.stream()
+                                .filter(account -> !known.containsKey(account)
+                                        || !known.get(account).pending())
+                                .toList())
+                        .chain(sightings -> Steps.each(List.copyOf(sightings.entrySet()), seen -> {
+                            AccountKey account = seen.getKey();
+                            Sighting sighting = seen.getValue();
+                            Drift earlier = known.get(account);
+                            long corrected = earlier == null ? 0 : earlier.corrected();
+                            return differ(account, sighting.source(), sighting.own(), levels)
+                                    ? drifts.replace(
+                                            earlier,
+                                            new Drift(
+                                                    account,
+                                                    Ids.draw(random),
+                                                    sighting,
+                                                    0,
+                                                    corrected,
+                                                    true,
+                                                    run.silent))
+                                    : Steps.done();
+                        })));
     }
 
     private boolean differ(AccountKey account, long sum, long own, Map<String, Resource> levels) {

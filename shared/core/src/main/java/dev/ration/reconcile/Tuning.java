@@ -5,10 +5,9 @@ import dev.ration.policy.Resource;
 import dev.ration.problem.Problem;
 import dev.ration.value.Amounts;
 import java.time.DateTimeException;
+import java.time.LocalTime;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-
-import java.time.LocalTime;
 
 /**
  * How reconciliation is set.

@@ -1,5 +1,7 @@
 package dev.ration.notify;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.ration.policy.Resource;
 import dev.ration.subject.Subject;
 import dev.ration.value.Amounts;
@@ -7,16 +9,12 @@ import dev.ration.value.Texts;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class WordingTest {
     private static final long MARCH_17 = Texts.instantMillis("2027-03-17T12:00:00Z");
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock =
-                    """
+    @CsvSource(delimiter = '|', textBlock = """
             BYTES | 12100000000      | 15000000000      | 12.1 GB of 15 GB
             BYTES | 14999999999      | 15000000000      | 14.9 GB of 15 GB
             BYTES | 12884901888      | 16106127360      | 12 GiB of 15 GiB
