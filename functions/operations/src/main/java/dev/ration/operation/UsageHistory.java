@@ -39,7 +39,7 @@ public final class UsageHistory implements Handler {
 
     @Override
     public Uni<Reply> handle(Request request) {
-        Fields fields = request.query("subject", "resource", "from", "to", "next");
+        Fields fields = request.query("subject", "resource", "from", "to", "next", "limit");
         var span = new Window(
                 fields.optional("from", text -> bound(text, 0), 0L),
                 fields.optional("to", text -> bound(text, Time.DAY), LAST_MILLIS));
@@ -53,8 +53,8 @@ public final class UsageHistory implements Handler {
                         fields.required("subject", Subject::parse),
                         fields.required("resource", Resource::parseName),
                         span,
-                        fields.optional("next", text -> text),
-                        csv ? CSV_PAGE : JSON_PAGE))
+                        Paging.next(fields),
+                        fields.mentions("limit") ? Paging.limit(fields) : csv ? CSV_PAGE : JSON_PAGE))
                 .map(listing -> csv ? csv(listing) : Reply.listing("history", listing, UsageHistory::fields));
     }
 

@@ -26,7 +26,6 @@ public final class Books {
     static final String ABSORBED = "fast.absorbed";
 
     static final String TOTAL = "total";
-    private static final String SILENT = "silent";
     private static final String GENERATION = "fast.generation";
     private static final String ADDED = "fast.added";
     private static final String UNDONE = "fast.undone";
@@ -146,7 +145,7 @@ public final class Books {
                 .set(UNDONE, tally.undone())
                 .set(OUTAGE, tally.outage())
                 .set(ABSORBED, tally.outage())
-                .add(SILENT, silent)
+                .add(Account.SILENT, silent)
                 .add(Account.VERSION, 1)
                 .when(Condition.any(notBehind, Condition.atMost(GENERATION, tally.generation() - 1)))
                 .when(Condition.any(Condition.is(OUTAGE, tally.outage()), Condition.missing()));

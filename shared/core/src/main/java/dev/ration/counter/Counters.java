@@ -1,5 +1,7 @@
 package dev.ration.counter;
 
+import java.util.Arrays;
+
 import dev.ration.cache.Cached;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
@@ -94,7 +96,7 @@ public final class Counters implements BatchMeter {
     /** The flush before it takes in what an outage allowed; the one after puts the correction on record at once. */
     @Override
     public Uni<Void> correct(Chain chain, long used, boolean silent) {
-        return catalog.open(chain).chain(opened -> Steps.each(opened.terms(), books::absorb)
+        return catalog.open(chain).chain(opened -> Steps.each(opened.terms(), terms -> books.seed(terms).chain(() -> books.flush(Counter.of(terms), terms, 0)))
                 .chain(() -> store.correct(opened, used, seeder))
                 .chain(difference -> Steps.each(
                         opened.terms(), terms -> books.flush(Counter.of(terms), terms, silent ? difference : 0))));
@@ -207,16 +209,27 @@ public final class Counters implements BatchMeter {
             entry.fail(Outage.lasting("The clock went back across the end of a grace period"));
         } else if (allowed
                 || charge.graceKnown()
-                || entry.chains().equals(entry.demand().peekChains(catalog, now, Cached.TO_REFUSE_MILLIS))) {
+                || bindAlike(entry.chains(), entry.demand().peekChains(catalog, now, Cached.TO_REFUSE_MILLIS))) {
             entry.answer(decision);
         } else {
             after.add(entry.attempt(() -> current(entry).invoke(current -> {
-                if (current.equals(entry.chains())) {
+                if (bindAlike(entry.chains(), current)) {
                     entry.answer(decision);
                 }
                 entry.govern(current);
             })));
         }
+    }
+
+    private static boolean bindAlike(List<Chain> judged, @Nullable List<Chain> current) {
+        return current != null && (judged.equals(current) || bounds(judged).equals(bounds(current)));
+    }
+
+    private static List<?> bounds(List<Chain> chains) {
+        return chains.stream()
+                .flatMap(chain -> chain.terms().stream())
+                .map(terms -> Arrays.asList(terms.subject(), terms.policy(), terms.limit(), terms.window()))
+                .toList();
     }
 
     private Uni<List<Chain>> current(Inquiry entry) {

@@ -44,7 +44,7 @@ final class Spreading {
     private final AtomicInteger turn = new AtomicInteger();
 
     /** What this process believes for a second: that the counter is spread over these keys or, with none, that it is not. */
-    private record Hint(List<String> keys, long atMillis) {
+    private record Hint(List<String> keys, long roof, long atMillis) {
         boolean holds(long nowMillis) {
             return Math.abs(nowMillis - atMillis) < Time.SECOND;
         }
@@ -71,6 +71,8 @@ final class Spreading {
         if (hint == null
                 || hint.keys().isEmpty()
                 || !hint.holds(time.nowMillis())
+                // Slices lent under a higher limit must first be weighed by the main key.
+                || hint.roof() != roof(part.terms())
                 || charge.claim() != null
                 || part.amount() > slice(part.terms())) {
             return null;
@@ -86,7 +88,10 @@ final class Spreading {
             if (reply.signs().get(i) == Step.Sign.BUSY && slice(terms) >= SMALLEST_SLICE) {
                 Hint hint = hints.getIfPresent(Counter.of(terms));
                 if (hint == null || !hint.holds(time.nowMillis())) {
-                    hint(Counter.of(terms), true);
+                    List<String> keys = IntStream.range(0, PLACES)
+                            .mapToObj(place -> buckets.spread(Counter.of(terms), place))
+                            .toList();
+                    hints.put(Counter.of(terms), new Hint(keys, roof(terms), time.nowMillis()));
                 }
             }
         }
@@ -101,7 +106,7 @@ final class Spreading {
                 .chain(spent -> main("lend", counter, size, roof(terms) - PLACES * size, List.of(spent)))
                 .chain(lent -> {
                     if (lent.size() == 0) {
-                        hint(counter, false);
+                        stayOnMain(counter);
                         return Steps.done();
                     }
                     Script.Call open = SLICE.call().key(key).arg("open");
@@ -113,7 +118,7 @@ final class Spreading {
     /** Brings every slice back, so that the main key holds the true sum. */
     Uni<Void> recall(Counter counter) {
         return runs.join(buckets.counter(counter), () -> main("recall", counter, 0, 0, List.of())
-                .invoke(() -> hint(counter, false))
+                .invoke(() -> stayOnMain(counter))
                 .chain(out -> Steps.all(
                         IntStream.range(0, out.size() / 2).boxed().toList(),
                         i -> close(
@@ -146,11 +151,8 @@ final class Spreading {
         return redis.run(call);
     }
 
-    private void hint(Counter counter, boolean spread) {
-        List<String> keys = IntStream.range(0, spread ? PLACES : 0)
-                .mapToObj(place -> buckets.spread(counter, place))
-                .toList();
-        hints.put(counter, new Hint(keys, time.nowMillis()));
+    private void stayOnMain(Counter counter) {
+        hints.put(counter, new Hint(List.of(), 0, time.nowMillis()));
     }
 
     private static long roof(Terms terms) {

@@ -3,7 +3,7 @@
 -- KEYS: the counter, the set of changed counters.
 -- ARGV: the action, the time, the size of a slice, the most that may be used and lent together, and then a place, a
 -- serial and what was spent for each closed slice to take in.
---   'lend'    answers the serial and size of the first place's slice, with the counter's 'used' and 'grace'
+--   'lend'    answers the serial and size of the first place's slice, with the counter's 'used', 'grace' and 'till'
 --   'recall'  stops lending for a moment, and answers the place and serial of each slice that is still out
 local key, changedKey, action = KEYS[1], KEYS[2], ARGV[1]
 local now, size, most = tonumber(ARGV[2]), tonumber(ARGV[3]), tonumber(ARGV[4])
@@ -40,8 +40,7 @@ else
       markChanged(changedKey, key, ARGV[2])
     end
   end
-  local slice = counter.slices[place]
-  answer = slice and { slice.serial, slice.size, math.max(0, counter.used), counter.grace } or {}
 end
 store(key, counter)
-return answer
+local slice = action == 'lend' and counter.slices[tonumber(ARGV[5])]
+return slice and { slice.serial, slice.size, math.max(0, counter.used), counter.grace, counter.till } or answer

@@ -20,7 +20,7 @@ if action == 'close' then
   end
 elseif wanted > serial then
   serial, start, grace = wanted, tonumber(ARGV[4]), tonumber(ARGV[5])
-  used, most, till = start, start + tonumber(ARGV[3]), serial + SLICE_LIFE
+  used, most, till = start, start + tonumber(ARGV[3]), math.min(serial + SLICE_LIFE, tonumber(ARGV[6]))
 end
 
 redis.call('SET', key, struct.pack(LAYOUT, used, SPREAD, 0, 0, grace, most, till, serial, start), 'PX', CHANGED_LIFE)

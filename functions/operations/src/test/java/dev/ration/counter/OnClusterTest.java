@@ -1,0 +1,26 @@
+package dev.ration.counter;
+
+import org.junit.jupiter.api.Nested;
+
+class OnClusterTest {
+    @Nested
+    class Decisions extends DecisionCases {
+        Decisions() {
+            super(Stores.cluster());
+        }
+    }
+
+    @Nested
+    class Limits extends LimitCases {
+        Limits() {
+            super(Stores.cluster());
+        }
+    }
+
+    @Nested
+    class Flushes extends FlushCases {
+        Flushes() {
+            super(Stores.cluster());
+        }
+    }
+}

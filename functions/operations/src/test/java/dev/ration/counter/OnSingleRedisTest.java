@@ -1,0 +1,26 @@
+package dev.ration.counter;
+
+import org.junit.jupiter.api.Nested;
+
+class OnSingleRedisTest {
+    @Nested
+    class Decisions extends DecisionCases {
+        Decisions() {
+            super(Stores.single());
+        }
+    }
+
+    @Nested
+    class Limits extends LimitCases {
+        Limits() {
+            super(Stores.single());
+        }
+    }
+
+    @Nested
+    class Flushes extends FlushCases {
+        Flushes() {
+            super(Stores.single());
+        }
+    }
+}
