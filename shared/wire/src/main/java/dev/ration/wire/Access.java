@@ -30,19 +30,19 @@ public record Access(List<String> tableActions, boolean dueIndex, boolean redis)
             Operation.ROLLOVER);
 
     public static Access of(Operation operation) {
-        boolean job = operation.trigger() == Operation.Trigger.SCHEDULE;
+        boolean keepsHouse = operation == Operation.ADMIN || operation.trigger() == Operation.Trigger.SCHEDULE;
         Set<String> actions = new TreeSet<>(READ_RULES);
         // Even a check can write to an account: it starts the grace clock when it finds a limit cut.
         if (operation != Operation.RATE_LIMIT) {
             actions.addAll(List.of("BatchGetItem", "UpdateItem"));
         }
-        if (job || operation == Operation.ADMIN) {
+        if (keepsHouse) {
             actions.add("DeleteItem");
         }
         if (SCAN.contains(operation)) {
             actions.add("Scan");
         }
-        return new Access(List.copyOf(actions), job, REDIS.contains(operation));
+        return new Access(List.copyOf(actions), keepsHouse, REDIS.contains(operation));
     }
 
     /** Whether a call is allowed: on the table when {@code index} is null, and else on that index. */
