@@ -115,11 +115,10 @@ class BusyAccountTest extends QuotaFixture {
     /** Seventy holds of 10, which is enough for lanes. */
     private void spread(long limit) {
         limit("org", limit);
-        inParallel(
-                70,
-                i -> post("/quota/reserve", demand("org:o", 10, "'id':'r" + i + "'"))
-                        .invoke(answer -> answer.expect(201)));
-        assertThat(everyItem()).anyMatch(item -> item.key().partition().startsWith("lane#"));
+        IntStream.range(0, 70)
+                .forEach(i -> ask("reserve", "org:o", 10, "'id':'r" + i + "'").expect(201));
+        assertThat(everyItem())
+                .anyMatch(item -> item.key().partition().startsWith("lane#") && item.number("holds") > 0);
     }
 
     private Uni<Answer> post(String path, String json) {

@@ -20,7 +20,7 @@ public record Account(AccountKey key, Item main, List<Item> lanes) {
     public static final String WINDOW_END = "windowEnd";
 
     /** Used plus reserved, kept because a condition cannot add. */
-    static final String TOTAL = "total";
+    public static final String TOTAL = "total";
 
     /** The part of {@code used} that is not its descendants', less what frees under way have claimed. */
     static final String OWN = "own";

@@ -25,6 +25,8 @@ record LaneLayout(String series, long epoch, long slice, String lentTo, long len
     static final String BASE = "base";
     static final long CLOSED = -1;
 
+    static final String PROPOSED = "lanes.proposed";
+
     private static final String PREFIX = "lanes.";
     private static final String SERIES = PREFIX + "series";
 

@@ -119,43 +119,53 @@ final class Lanes {
         if (account.sum(Account.HOLDS) >= (long) shape.mostLanes() * shape.holdsInLane(shape.mostLanes())) {
             return Steps.fail(Outage.lasting("The account has as many holds open as it can take"));
         }
-        return rebalances.join(account.key(), () -> {
-            long startedAt = time.nowMillis();
-            String series = account.isBusy() ? LaneLayout.read(account.main()).series() : Ids.draw(random, 12);
-            return seal(
-                            account,
+        return rebalances.join(
+                account.key(),
+                () -> series(account)
+                        .chain(series -> series.isEmpty()
+                                ? accounts.read(account.key())
+                                : beginEpoch(want, account, series.get())));
+    }
+
+    /** Everyone who spreads an account agrees on its lanes' names first, so that a lost race leaves none behind. */
+    private Uni<Optional<String>> series(Account account) {
+        if (account.isBusy()) {
+            return Steps.just(Optional.of(LaneLayout.read(account.main()).series()));
+        }
+        Update proposal = new Update(account.key().key())
+                .setIfAbsent(LaneLayout.PROPOSED, Ids.draw(random, 12))
+                .when(Condition.all(Condition.exists(), inEpoch(account)));
+        return table.update(proposal.repeatable()).map(written -> written.map(main -> main.text(LaneLayout.PROPOSED)));
+    }
+
+    private Uni<Account> beginEpoch(Placer.Want want, Account account, String series) {
+        long startedAt = time.nowMillis();
+        return seal(
+                        account,
+                        series,
+                        shape.lanesFor(
+                                account.sum(Account.HOLDS), account.lanes().size()))
+                .chain(lanes -> {
+                    long amount = Math.max(0, want.hold().amount());
+                    var layout = LaneLayout.plan(
                             series,
-                            shape.lanesFor(
-                                    account.sum(Account.HOLDS), account.lanes().size()))
-                    .chain(lanes -> {
-                        var layout = LaneLayout.plan(
-                                series,
-                                epoch(account) + 1,
-                                account.main(),
-                                lanes,
-                                bound(want, account),
-                                Math.max(0, want.hold().amount()),
-                                shape,
-                                startedAt);
-                        Update begun = layout.write(Account.touch(account.key()))
-                                .when(Condition.all(
-                                        Condition.exists(),
-                                        inEpoch(account),
-                                        layout.isClosed()
-                                                ? Condition.ALWAYS
-                                                : Condition.atMost(Account.TOTAL, layout.capOnMain())));
-                        return table.update(begun.repeatable())
-                                .chain(written -> written.isPresent()
-                                        ? Steps.just(accounts.views()
-                                                .store(new Account(account.key(), written.get(), lanes), startedAt))
-                                        : accounts.read(account.key())
-                                                .call(now -> account.isBusy()
-                                                                || epoch(now) == epoch(account)
-                                                                || uses(now, series)
-                                                        ? Steps.done()
-                                                        : delete(lanes)));
-                    });
-        });
+                            epoch(account) + 1,
+                            account.main(),
+                            lanes,
+                            bound(want, account),
+                            amount,
+                            shape,
+                            startedAt);
+                    Condition covered =
+                            layout.isClosed() ? Condition.ALWAYS : Condition.atMost(Account.TOTAL, layout.capOnMain());
+                    Update begun = layout.write(Account.touch(account.key()))
+                            .when(Condition.all(Condition.exists(), inEpoch(account), covered));
+                    return table.update(begun.repeatable())
+                            .chain(written -> written.isPresent()
+                                    ? Steps.just(accounts.views()
+                                            .store(new Account(account.key(), written.get(), lanes), startedAt))
+                                    : accounts.read(account.key()));
+                });
     }
 
     /** Stops every hold that rests on an earlier look at the account, and gives the account as it then is. */
@@ -171,6 +181,9 @@ final class Lanes {
 
     /** Makes an account one item again, once its lanes are empty and have needed no new slices for a while. */
     Uni<Account> foldIfIdle(Account account) {
+        if (account.isQuiet() && account.main().has(LaneLayout.PROPOSED)) {
+            return withdraw(account);
+        }
         if (!account.isBusy()
                 || holds(account.lanes()) > 0
                 || time.nowMillis() - LaneLayout.read(account.main()).sinceMillis() < shape.idleMillis()) {
@@ -187,6 +200,17 @@ final class Lanes {
                 .chain(() -> accounts.read(account.key()));
     }
 
+    /** Clears away the empty lanes of a spread that lost every race, and that the load no longer calls for. */
+    private Uni<Account> withdraw(Account account) {
+        List<Item> lanes = IntStream.range(0, shape.lanesFor(shape.holdsOnMain(), 0))
+                .mapToObj(i -> Item.missing(
+                        account.key().item(LaneLayout.name(account.main().text(LaneLayout.PROPOSED), i))))
+                .toList();
+        return table.update(folding(account, List.of()))
+                .chain(folded -> folded.isPresent() ? delete(lanes) : Steps.done())
+                .chain(() -> accounts.read(account.key()));
+    }
+
     private static Update folding(Account account, List<Item> lanes) {
         Map<String, Long> sums = new TreeMap<>();
         lanes.forEach(lane -> lane.values().keySet().forEach(name -> sums.merge(name, lane.number(name), Long::sum)));
@@ -194,6 +218,7 @@ final class Lanes {
         Update update = LaneLayout.remove(Account.touch(account.key()), account.main());
         sums.forEach(update::add);
         return update.set(LaneLayout.EPOCH, epoch(account) + 1)
+                .when(Condition.exists())
                 .when(inEpoch(account))
                 .repeatable();
     }
@@ -239,10 +264,6 @@ final class Lanes {
 
     private Uni<Void> delete(List<Item> lanes) {
         return Steps.each(lanes, lane -> table.delete(lane.key()));
-    }
-
-    private static boolean uses(Account account, String series) {
-        return account.isBusy() && LaneLayout.read(account.main()).series().equals(series);
     }
 
     private static long holds(List<Item> lanes) {

@@ -20,8 +20,11 @@ import java.util.stream.IntStream;
  * who won: every method answers with the record as it then stands.
  */
 final class Reservations {
-    /** A half-settled commit whose record was gone would read as an orphan, so records outlast any outage. */
-    static final long KEPT_MILLIS = 7 * Time.DAY;
+    /**
+     * A half-settled commit whose record was gone would read as an orphan, so records outlast any outage, and with two
+     * hours to spare the 7 days for which an event can be sent again.
+     */
+    static final long KEPT_MILLIS = 7 * Time.DAY + 2 * Time.HOUR;
 
     private static final String FENCE = "fence.";
     private static final String CLOSED = "closed";

@@ -1,5 +1,7 @@
 package dev.ration.dynamodb;
 
+import static software.amazon.awssdk.services.dynamodb.model.ReturnConsumedCapacity.TOTAL;
+
 import dev.ration.flow.Steps;
 import dev.ration.metrics.Metrics;
 import dev.ration.problem.Outage;
@@ -41,11 +43,15 @@ public final class DynamoTable implements Table, AutoCloseable {
         return thread;
     });
     private final Calls calls;
+    private final Spending reads;
+    private final Spending writes;
 
     /** Takes over a client whose own retries are off, as {@link DynamoClients} makes them. */
     public DynamoTable(DynamoDbAsyncClient client, String name, Metrics metrics) {
         this.client = client;
         this.name = name;
+        reads = new Spending(metrics, "read");
+        writes = new Spending(metrics, "write");
         timer.setRemoveOnCancelPolicy(true);
         calls = new Calls(timer, () -> getItem(client, name, Key.alone("probe")), metrics);
     }
@@ -53,6 +59,7 @@ public final class DynamoTable implements Table, AutoCloseable {
     @Override
     public Uni<Item> get(Key key) {
         return calls.make(() -> getItem(client, name, key))
+                .invoke(reply -> reads.add(reply.consumedCapacity()))
                 .map(reply -> reply.hasItem() ? Attributes.read(reply.item()) : Item.missing(key));
     }
 
@@ -85,10 +92,12 @@ public final class DynamoTable implements Table, AutoCloseable {
                         .conditionExpression(condition)
                         .expressionAttributeNames(words.names())
                         .expressionAttributeValues(words.values())
+                        .returnConsumedCapacity(TOTAL)
                         .returnValues(ReturnValue.ALL_NEW)))
+                .invoke(reply -> writes.add(reply.consumedCapacity()))
                 .map(reply -> Optional.of(Attributes.read(reply.attributes())))
                 .onFailure(ConditionalCheckFailedException.class)
-                .recoverWithItem(Optional.empty());
+                .recoverWithItem(() -> writes.failedCondition(Optional.empty()));
     }
 
     @Override
@@ -99,10 +108,12 @@ public final class DynamoTable implements Table, AutoCloseable {
                         .key(Attributes.key(key))
                         .conditionExpression(test)
                         .expressionAttributeNames(words.names())
-                        .expressionAttributeValues(words.values())))
+                        .expressionAttributeValues(words.values())
+                        .returnConsumedCapacity(TOTAL)))
+                .invoke(reply -> writes.add(reply.consumedCapacity()))
                 .replaceWith(true)
                 .onFailure(ConditionalCheckFailedException.class)
-                .recoverWithItem(false);
+                .recoverWithItem(() -> writes.failedCondition(false));
     }
 
     @Override
@@ -137,7 +148,9 @@ public final class DynamoTable implements Table, AutoCloseable {
                         .expressionAttributeNames(words.names())
                         .expressionAttributeValues(words.values())
                         .exclusiveStartKey(after == null ? null : Attributes.key(after.key()))
+                        .returnConsumedCapacity(TOTAL)
                         .limit(limit)))
+                .invoke(reply -> reads.add(reply.consumedCapacity()))
                 .map(reply -> Attributes.page(reply.items(), reply.lastEvaluatedKey()));
     }
 
@@ -148,8 +161,10 @@ public final class DynamoTable implements Table, AutoCloseable {
     }
 
     private static CompletableFuture<GetItemResponse> getItem(DynamoDbAsyncClient client, String table, Key key) {
-        return client.getItem(
-                request -> request.tableName(table).key(Attributes.key(key)).consistentRead(true));
+        return client.getItem(request -> request.tableName(table)
+                .key(Attributes.key(key))
+                .consistentRead(true)
+                .returnConsumedCapacity(TOTAL));
     }
 
     private Uni<Page> page(QueryRequest.Builder query, Expressions words, @Nullable Item after, int limit) {
@@ -157,17 +172,21 @@ public final class DynamoTable implements Table, AutoCloseable {
                 .expressionAttributeNames(words.names())
                 .expressionAttributeValues(words.values())
                 .exclusiveStartKey(Attributes.place(after))
+                .returnConsumedCapacity(TOTAL)
                 .limit(limit)
                 .build();
         return calls.make(() -> client.query(request))
+                .invoke(reply -> reads.add(reply.consumedCapacity()))
                 .map(reply -> Attributes.page(reply.items(), reply.lastEvaluatedKey()));
     }
 
     /** A key that DynamoDB leaves unprocessed is not a missing item, so it is asked for again. */
     private Uni<Void> getBatch(List<Map<String, AttributeValue>> keys, Map<Key, Item> found, int round) {
         var wanted = KeysAndAttributes.builder().keys(keys).consistentRead(true).build();
-        return calls.make(() -> client.batchGetItem(request -> request.requestItems(Map.of(name, wanted))))
+        return calls.make(() -> client.batchGetItem(
+                        request -> request.requestItems(Map.of(name, wanted)).returnConsumedCapacity(TOTAL)))
                 .chain(reply -> {
+                    reads.add(reply.consumedCapacity().stream().findAny().orElse(null));
                     reply.responses().getOrDefault(name, List.of()).stream()
                             .map(Attributes::read)
                             .forEach(item -> found.put(item.key(), item));

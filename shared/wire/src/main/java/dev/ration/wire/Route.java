@@ -52,6 +52,10 @@ public enum Route {
 
     private final String method;
     private final String path;
+    /** The path's text around its placeholders. */
+    @SuppressWarnings("ImmutableEnumChecker") // Never written to.
+    private final String[] pieces;
+
     private final Operation operation;
     private final Role role;
 
@@ -61,6 +65,7 @@ public enum Route {
     Route(String method, String path, Operation operation, Role role) {
         this.method = method;
         this.path = path;
+        this.pieces = path.split("\\{\\w+}", -1);
         this.operation = operation;
         this.role = role;
     }
@@ -100,26 +105,23 @@ public enum Route {
     }
 
     private @Nullable List<String> valuesIn(String rawPath) {
-        int placeholder = path.indexOf('{');
-        if (placeholder < 0) {
+        if (pieces.length == 1) {
             return path.equals(rawPath) ? List.of() : null;
         }
-        if (!rawPath.regionMatches(0, path, 0, placeholder)) {
+        if (!rawPath.startsWith(pieces[0])) {
             return null;
         }
-        String[] expected = path.substring(placeholder).split("/");
-        String[] given = rawPath.substring(placeholder).split("/", -1);
         List<String> values = new ArrayList<>(2);
-        for (int i = 0; i < expected.length; i++) {
-            if (given.length != expected.length || given[i].isEmpty()) {
+        int from = pieces[0].length();
+        for (int i = 1; i < pieces.length; i++) {
+            int slash = rawPath.indexOf('/', from);
+            int end = slash < 0 ? rawPath.length() : slash;
+            if (end == from || !rawPath.startsWith(pieces[i], end)) {
                 return null;
             }
-            if (expected[i].charAt(0) == '{') {
-                values.add(Urls.decodeSegment(given[i]));
-            } else if (!expected[i].equals(given[i])) {
-                return null;
-            }
+            values.add(Urls.decodeSegment(rawPath.substring(from, end)));
+            from = end + pieces[i].length();
         }
-        return values;
+        return from == rawPath.length() ? values : null;
     }
 }
