@@ -25,9 +25,15 @@ record Change(
         @Nullable JsonNode before,
         @Nullable JsonNode after) {
     enum Action {
-        ADD,
-        CHANGE,
-        REMOVE
+        ADD('+'),
+        CHANGE('~'),
+        REMOVE('-');
+
+        private final char sign;
+
+        Action(char sign) {
+            this.sign = sign;
+        }
     }
 
     Action action() {
@@ -62,7 +68,7 @@ record Change(
 
     /** A heading, then a line for each field that differs. */
     Stream<String> lines() {
-        String heading = "+~-".charAt(action().ordinal()) + " " + section.title(entry());
+        String heading = action().sign + " " + section.title(entry());
         Stream<String> details = switch (action()) {
             case ADD ->
                 Brief.of(section, entry()).properties().stream()

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class Transport {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final int ATTEMPTS = 3;
+    private static final long LONGEST_CONNECT_MILLIS = 5000;
 
     /** The service gives a dead attempt at the same id 5 s before it lets another take over. */
     private static final long IN_PROGRESS_NANOS = TimeUnit.SECONDS.toNanos(7);
@@ -42,7 +43,7 @@ final class Transport {
         this.timeout = timeout;
         this.http = HttpClient.newBuilder()
                 .version(HttpClient.Version.HTTP_1_1)
-                .connectTimeout(timeout.dividedBy(2))
+                .connectTimeout(Duration.ofMillis(Math.min(LONGEST_CONNECT_MILLIS, timeout.toMillis() / 2 + 1)))
                 .build();
     }
 

@@ -101,6 +101,13 @@ class TransportTest {
     }
 
     @Test
+    void anAnswerThatStopsHalfwayEndsInATimeout() {
+        server.createContext("/stage/quota", exchange -> exchange.sendResponseHeaders(200, 100));
+        var hasty = new RationClient(url, Credentials.key("a-key"), PATIENT.withTimeout(Duration.ofMillis(100)));
+        assertThat(hasty.check("user:ana", "storage", 5)).isInstanceOf(Decision.Unavailable.class);
+    }
+
+    @Test
     void aMalformedKeyIsNotEchoed() {
         assertThatThrownBy(() -> Credentials.key("secret\nline")).hasMessageNotContaining("secret");
     }

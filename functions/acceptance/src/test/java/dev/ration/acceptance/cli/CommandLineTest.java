@@ -1,0 +1,211 @@
+package dev.ration.acceptance.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.ration.acceptance.Target;
+import dev.ration.cli.Main;
+import dev.ration.testkit.Dynalite;
+import dev.ration.testkit.Ports;
+import dev.ration.testkit.Project;
+import dev.ration.testkit.RationServer;
+import dev.ration.testkit.RedisServer;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** On a table of its own, since export and prune concern everything in it. */
+class CommandLineTest {
+    private static final String BASE = """
+            policies:
+              - {resource: storage, subjectType: user, limit: 15 GB}
+              - {resource: storage, subjectType: user, plan: no, limit: 2 GiB, mode: soft}
+              - {resource: calls, subjectType: project, limit: 1e6, window: day, timeZone: Europe/Paris}
+              - {resource: calls, subject: "project:007", limit: unlimited}
+            rateRules:
+              - {api: search, limits: [{limit: 600, per: 1m}]}
+              - {api: "*", user: 007, limits: [{limit: 5, per: 1s, algorithm: token-bucket}]}
+            subjects:
+              - {subject: "user:zoë #1", parent: "org:acme", plan: no, anchor: 2027-01-31}
+            """;
+
+    private static Dynalite dynalite;
+    private static Target target;
+
+    @TempDir
+    Path folder;
+
+    private record Run(int exit, String out, String err) {
+        String ok() {
+            assertThat(exit).as(err).isZero();
+            return out;
+        }
+    }
+
+    @BeforeAll
+    static void start() {
+        dynalite = Dynalite.start();
+        target = Target.start(dynalite, RedisServer.shared().url(), Map.of());
+    }
+
+    @AfterAll
+    static void stop() {
+        target.close();
+        dynalite.close();
+    }
+
+    @BeforeEach
+    void reset() throws IOException {
+        apply(BASE, "--prune").ok();
+    }
+
+    @Test
+    void anExportAppliesWithNoDifference() throws IOException {
+        String yaml = ration("export").ok();
+        assertThat(yaml).contains("limit: 15 GB", "limit: 2 GiB", "plan: 'no'", "user: '007'");
+        assertThat(apply(yaml, "--prune", "--check").ok()).contains("No differences");
+        Path json = Files.writeString(
+                folder.resolve("limits.json"), ration("export", "--json").ok());
+        assertThat(ration("apply", json.toString(), "--prune").ok()).contains("No differences");
+    }
+
+    @Test
+    void aDryRunShowsTheDifferenceAndChangesNothing() throws IOException {
+        String changed = BASE.replace("15 GB", "20 GB").replace("api: search", "api: find");
+        assertThat(apply(changed, "--dry-run", "--prune").ok().lines())
+                .contains("~ policy storage for each user", "    limit: 15 GB -> 20 GB")
+                .contains("+ rule find for everyone", "- rule search for everyone");
+        assertThat(apply(changed, "--check").exit()).isEqualTo(5);
+        assertThat(apply(BASE, "--prune", "--check").exit()).isZero();
+    }
+
+    @Test
+    void pruningSparesSubjectsUsageAndSectionsThatTheFileLacks() throws IOException {
+        target.admin()
+                .put("/quota/subjects", "{\"subject\": \"user:kept\", \"plan\": \"pro\"}")
+                .expect(200);
+        use("user:kept", 1_500_000_000);
+        assertThat(apply("policies: []\nsubjects: []", "--prune").ok()).contains("removed 4");
+        assertThat(ration("rules").ok()).contains("search", "600 per 1m");
+        apply(BASE).ok();
+        assertThat(ration("usage", "user:kept").ok()).containsPattern("storage +1.5 GB +0 B +15 GB +13.5 GB +within");
+        assertThat(ration("export").ok()).contains("user:kept");
+    }
+
+    @Test
+    void aFaultAnywhereInTheFileChangesNothing() throws IOException {
+        String raise = "policies:\n  - {resource: storage, subjectType: user, limit: 20 GB}\n";
+        Run conflict = apply(raise + "  - {resource: calls, subjectType: org, limit: 5, window: hour}");
+        assertThat(conflict.exit()).isEqualTo(2);
+        assertThat(conflict.err())
+                .contains("limits.yaml:3: policies[1].window: other policies give calls the window day");
+        assertThat(apply(raise + "subjects:\n  - {subject: 'org:acme', parent: 'user:zoë #1'}")
+                        .err())
+                .contains("limits.yaml:4: subjects[0].parent: makes a cycle");
+        assertThat(apply(BASE, "--check").exit()).isZero();
+    }
+
+    @Test
+    void aResourceIsRedefinedOnceItsOtherPoliciesArePruned() throws IOException {
+        apply("policies: [{resource: exports, subjectType: user, limit: 5, window: day},"
+                        + " {resource: exports, subjectType: org, limit: 9}]")
+                .ok();
+        apply("policies: [{resource: exports, subjectType: user, limit: 5, window: hour}]", "--prune")
+                .ok();
+        assertThat(ration("policies", "exports").ok().lines().skip(1))
+                .singleElement()
+                .asString()
+                .matches("exports +each user +5 +hour +fast +hard");
+    }
+
+    @Test
+    void aGrantRaisesTheLimitUntilItIsRevoked() throws IOException {
+        String[] grant = {"grant", "user:bo", "storage", "5", "GB", "--for", "7d", "--reason", "@move", "--id", "g1"};
+        assertThat(ration(grant).ok()).containsPattern("g1 +storage +5 GB .* @move");
+        ration(grant).ok();
+        assertThat(ration("usage", "user:bo").ok()).contains("20 GB");
+        assertThat(new ObjectMapper()
+                        .readTree(ration("grants", "user:bo", "--json").ok())
+                        .at("/grants/0/amount")
+                        .asLong())
+                .isEqualTo(5_000_000_000L);
+        ration("revoke", "user:bo", "g1").ok();
+        assertThat(ration("usage", "user:bo").ok()).doesNotContain("20 GB");
+    }
+
+    @Test
+    void aJobIsRunAndItsWorkShowsInTheHistory() {
+        String calls = "{\"subject\": \"project:cli\", \"resource\": \"calls\", \"amount\": 12345}";
+        target.service().post("/quota/consume", calls).expect(200);
+        await().atMost(Duration.ofSeconds(30)).untilAsserted(() -> {
+            assertThat(ration("job", "flush").ok()).containsPattern("flush +(done|partial)");
+            assertThat(ration("history", "project:cli", "calls", "--from", "2020-01-01")
+                            .ok())
+                    .containsPattern("12,345 +1,000,000");
+        });
+        assertThat(ration("job").ok()).contains("flush");
+    }
+
+    @Test
+    void theExitCodeTellsTheKindOfFailure() {
+        assertThat(ration("revoke", "user:bo", "no-such-grant").exit()).isEqualTo(1);
+        assertThat(ration("usage", "ana").exit()).isEqualTo(2);
+        assertThat(ration("apply", "no-such.yaml").err()).contains("no-such.yaml: there is no such file");
+        assertThat(run(Map.of("RATION_URL", "http://127.0.0.1:" + Ports.free(), "RATION_KEY", "k"), "rules")
+                        .exit())
+                .isEqualTo(3);
+        assertThat(run(as(RationServer.VIEWER_KEY), "job", "flush").exit()).isEqualTo(4);
+        assertThat(run(Map.of("RATION_URL", target.uri().toString()), "rules").err())
+                .contains("Set RATION_KEY");
+    }
+
+    @Test
+    void thePackagedJarRunsByItself() throws Exception {
+        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        String jar = Project.file("shared/cli/target/ration-cli.jar").toString();
+        var command = new ProcessBuilder(java, "-jar", jar, "export").redirectErrorStream(true);
+        command.environment().putAll(as(RationServer.VIEWER_KEY));
+        Process process = command.start();
+        assertThat(new String(process.getInputStream().readAllBytes(), UTF_8))
+                .isEqualTo(ration("export").ok());
+        assertThat(process.waitFor()).isZero();
+    }
+
+    private static void use(String subject, long bytes) {
+        String body = "{\"subject\": \"%s\", \"resource\": \"storage\", \"amount\": %d}".formatted(subject, bytes);
+        target.service().post("/quota/consume", body).expect(200);
+    }
+
+    private Run apply(String yaml, String... options) throws IOException {
+        Path file = Files.writeString(folder.resolve("limits.yaml"), yaml);
+        return ration(Stream.concat(Stream.of("apply", file.toString()), Stream.of(options))
+                .toArray(String[]::new));
+    }
+
+    private static Run ration(String... arguments) {
+        return run(as(RationServer.ADMIN_KEY), arguments);
+    }
+
+    private static Map<String, String> as(String key) {
+        return Map.of("RATION_URL", target.uri().toString(), "RATION_KEY", key);
+    }
+
+    private static Run run(Map<String, String> environment, String... arguments) {
+        var out = new StringWriter();
+        var err = new StringWriter();
+        int exit = Main.run(environment, new PrintWriter(out), new PrintWriter(err), arguments);
+        return new Run(exit, out.toString(), err.toString());
+    }
+}

@@ -1,0 +1,89 @@
+package dev.ration.acceptance.client;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.ration.client.Decision;
+import dev.ration.client.Hold;
+import dev.ration.client.RationException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class HoldTest extends ClientFixture {
+    @Test
+    void aCommitChargesWhatWasUsedAndGivesTheRestBack() {
+        try (Hold hold = ration.reserve(subject, STORAGE, 220)) {
+            assertThat(reserved(STORAGE)).isEqualTo(220);
+            assertThat(hold.extend(Duration.ofHours(1))).isTrue();
+            hold.commit(55);
+        }
+        assertThat(List.of(used(STORAGE), reserved(STORAGE))).containsExactly(55L, 0L);
+        ration.free(subject, STORAGE, 5);
+        assertThat(ration.usage(subject))
+                .anyMatch(standing -> standing.resource().equals(STORAGE) && standing.used() == 50);
+    }
+
+    @Test
+    void aHoldThatIsNotCommittedIsReleased() {
+        try (Hold hold = ration.reserve(subject, STORAGE, 220)) {
+            assertThatThrownBy(() -> hold.commit(221)).hasMessageContaining("forceCommit");
+        }
+        assertThat(List.of(used(STORAGE), reserved(STORAGE))).containsExactly(0L, 0L);
+    }
+
+    @Test
+    void aRefusalIsAValueAndCannotBeCommitted() {
+        try (Hold hold = ration.reserve(subject, STORAGE, 10_030)) {
+            assertThat(hold.decision()).isInstanceOfSatisfying(Decision.Refused.class, refused -> {
+                assertThat(refused.shortfall()).isEqualTo(30);
+                assertThat(refused.standing().limit()).isEqualTo(10_000);
+            });
+            assertThatThrownBy(hold::commit).isInstanceOf(IllegalStateException.class);
+        }
+    }
+
+    @Test
+    void aRequestThatCanNeverPassThrowsWithItsCode() {
+        assertThatThrownBy(() -> ration.reserve(subject, "client-unknown", 1))
+                .isInstanceOfSatisfying(
+                        RationException.class, e -> assertThat(e.code()).isEqualTo("no-policy"));
+    }
+
+    @Test
+    void severalResourcesAreHeldAndCommittedTogether() {
+        try (Hold hold = ration.reserve(subject, Map.of(STORAGE, 100L, FILES, 1L), Duration.ofMinutes(5))) {
+            hold.forceCommit(Map.of(STORAGE, 120L));
+        }
+        assertThat(List.of(used(STORAGE), used(FILES))).containsExactly(120L, 1L);
+    }
+
+    @Test
+    void workThatOutlastsItsHoldIsStillCharged() {
+        try (Hold hold = ration.reserve(subject, Map.of(STORAGE, 100L), Duration.ofSeconds(1))) {
+            await().until(() -> target.service()
+                    .get("/quota/reservations/" + hold.id())
+                    .text()
+                    .contains("expired"));
+            assertThat(hold.extend(Duration.ofHours(1))).isFalse();
+            hold.commit();
+        }
+        assertThat(used(STORAGE)).isEqualTo(100);
+    }
+
+    @Test
+    void aLostReplyChargesNothingTwice() {
+        relay.set(Relay.Mode.LOSE_ONE_REPLY);
+        try (Hold hold = ration.reserve(subject, STORAGE, 6000)) {
+            relay.set(Relay.Mode.LOSE_ONE_REPLY);
+            hold.commit();
+        }
+        relay.set(Relay.Mode.LOSE_ONE_REPLY);
+        ration.free(subject, STORAGE, 1000);
+        relay.set(Relay.Mode.LOSE_ONE_REPLY);
+        assertThat(ration.consume(subject, CALLS, 7).allowed()).isTrue();
+        assertThat(List.of(used(STORAGE), reserved(STORAGE), used(CALLS))).containsExactly(5000L, 0L, 7L);
+    }
+}
