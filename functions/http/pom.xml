@@ -11,4 +11,32 @@
   </parent>
 
   <artifactId>ration-http</artifactId>
+
+  <properties>
+    <!-- scripts/build-native turns the packaging on. -->
+    <quarkus.build.skip>true</quarkus.build.skip>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.ration</groupId>
+      <artifactId>ration-lambda</artifactId>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>io.quarkus</groupId>
+        <artifactId>quarkus-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>build</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

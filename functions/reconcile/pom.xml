@@ -11,4 +11,36 @@
   </parent>
 
   <artifactId>ration-reconcile</artifactId>
+
+  <properties>
+    <!-- scripts/build-native turns the packaging on. -->
+    <quarkus.build.skip>true</quarkus.build.skip>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.ration</groupId>
+      <artifactId>ration-lambda</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.ration</groupId>
+      <artifactId>ration-source</artifactId>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>io.quarkus</groupId>
+        <artifactId>quarkus-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>build</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

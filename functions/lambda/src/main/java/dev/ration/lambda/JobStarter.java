@@ -1,0 +1,60 @@
+package dev.ration.lambda;
+
+import dev.ration.api.Handler;
+import dev.ration.api.Reply;
+import dev.ration.api.Request;
+import dev.ration.api.Settings;
+import dev.ration.flow.Steps;
+import dev.ration.flow.Time;
+import dev.ration.operation.JobRoutes;
+import dev.ration.problem.Outage;
+import io.smallrye.mutiny.Uni;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+import dev.ration.wire.Operation;
+import software.amazon.awssdk.awscore.exception.AwsServiceException;
+import software.amazon.awssdk.core.SdkBytes;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.services.lambda.LambdaClient;
+import software.amazon.awssdk.services.lambda.model.InvocationType;
+
+/** Answers {@code POST /jobs/{name}} by starting the job's own function, which may run longer than a gateway waits. */
+final class JobStarter implements Handler {
+    private static final System.Logger LOG = System.getLogger(JobStarter.class.getName());
+
+    private final String prefix;
+    private @Nullable LambdaClient client;
+
+    JobStarter(Settings settings) {
+        prefix = settings.get("RATION_FUNCTION_PREFIX", "ration-");
+    }
+
+    @Override
+    public Uni<Reply> handle(Request request) {
+        Operation job = JobRoutes.job(request);
+        byte[] event = ScheduleTrigger.event(JobRoutes.run(request, Time.NEVER));
+        String function = prefix + job.keyword();
+        try {
+            client().invoke(invoke -> invoke.functionName(function)
+                    .invocationType(InvocationType.EVENT)
+                    .payload(SdkBytes.fromByteArray(event)));
+        } catch (SdkException e) {
+            if (e instanceof AwsServiceException refusal && refusal.statusCode() < 429) {
+                throw e;
+            }
+            LOG.log(System.Logger.Level.WARNING, "Cannot start " + function, e);
+            throw Outage.lasting("Lambda did not start " + function);
+        }
+        return Steps.just(Reply.json(202, new TreeMap<>(Map.of("name", job.keyword(), "status", "started"))));
+    }
+
+    /** Made on first use, so that it adds nothing to the start of an ordinary admin call. */
+    private LambdaClient client() {
+        if (client == null) {
+            client = BlockingClients.build(LambdaClient.builder());
+        }
+        return client;
+    }
+}

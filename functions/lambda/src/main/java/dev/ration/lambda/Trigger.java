@@ -1,0 +1,32 @@
+package dev.ration.lambda;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.ration.value.Texts;
+import dev.ration.wire.Route;
+import dev.ration.wiring.Base;
+
+import dev.ration.wire.Operation;
+import dev.ration.wiring.Ration;
+
+/** Turns one kind of Lambda event into an operation, and gives the result as JSON. To throw fails the invocation. */
+interface Trigger {
+    byte[] handle(JsonNode event, TimeLeft left);
+
+    /** The trigger of the operation that the settings name. */
+    static Trigger of(Ration ration) {
+        Base base = ration.base();
+        Operation operation = base.settings().get("RATION_FUNCTION", name -> Texts.keyword(Operation.values(), name), "");
+        return switch (operation.trigger()) {
+            case HTTP -> operation == Operation.ADMIN ? admin(base) : new HttpTrigger(operation, base.api());
+            case STREAM -> new StreamTrigger(ration);
+            case SCHEDULE -> new ScheduleTrigger(operation, base);
+        };
+    }
+
+    private static Trigger admin(Base base) {
+        base.api().add(Route.RUN_JOB, new JobStarter(base.settings()));
+        var http = new HttpTrigger(Operation.ADMIN, base.api());
+        var deployment = new DeploymentTrigger(http);
+        return (event, left) -> (event.has("RequestType") ? deployment : http).handle(event, left);
+    }
+}

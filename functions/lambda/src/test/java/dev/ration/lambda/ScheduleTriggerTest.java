@@ -1,0 +1,80 @@
+package dev.ration.lambda;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.ration.flow.Steps;
+import dev.ration.flow.Time;
+import dev.ration.job.Job;
+import dev.ration.wire.Json;
+import dev.ration.wiring.Base;
+import dev.ration.wiring.InProcess;
+import io.smallrye.mutiny.Uni;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.ration.wire.Operation;
+
+class ScheduleTriggerTest {
+    private final InProcess process = InProcess.start();
+    private final Base base = process.ration().base();
+    private final List<Job.Run> runs = new ArrayList<>();
+
+    @AfterEach
+    void stop() {
+        process.close();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"FLUSH, 55, 45", "NOTIFY, 55, 35", "RECONCILE, 900, 840", "RECONCILE, 30, 15"})
+    void aJobStopsTakingWorkWellBeforeLambdaWouldEndIt(Operation job, long timeoutSeconds, long workSeconds) {
+        trigger(job, Job.Status.PARTIAL).handle(json("{\"scheduled\":true}"), new TimeLeft(timeoutSeconds * 1000));
+
+        assertThat(runs.get(0).scheduled()).isTrue();
+        assertThat(runs.get(0).deadlineMillis() - process.time().nowMillis())
+                .isBetween((workSeconds - 5) * 1000, workSeconds * 1000);
+    }
+
+    @Test
+    void theFlagsThatACallerGaveReachTheJob() {
+        byte[] event = ScheduleTrigger.event(new Job.Run(0, false, true, false, true));
+
+        trigger(Operation.RECONCILE, Job.Status.DONE).handle(Json.read(event), new TimeLeft(Time.MINUTE));
+
+        assertThat(runs).containsExactly(new Job.Run(runs.get(0).deadlineMillis(), false, true, false, true));
+    }
+
+    @Test
+    void aReportOfFailureFailsTheInvocation() {
+        Trigger trigger = trigger(Operation.RECONCILE, Job.Status.FAILED);
+
+        assertThatThrownBy(() -> trigger.handle(json("{}"), new TimeLeft(Time.MINUTE)))
+                .hasMessage("The job reconcile failed: the reason");
+    }
+
+    @Test
+    void aJobThatHangsFailsBeforeLambdasOwnTimeout() {
+        base.jobs().add(Operation.FLUSH, run -> Uni.createFrom().nothing());
+
+        assertThatThrownBy(() -> new ScheduleTrigger(Operation.FLUSH, base).handle(json("{}"), new TimeLeft(300)))
+                .hasMessage("The function ran out of time");
+    }
+
+    private Trigger trigger(Operation job, Job.Status status) {
+        base.jobs().add(job, run -> {
+            runs.add(run);
+            return Steps.just(new Job.Report(status, Map.of(), "the reason"));
+        });
+        return new ScheduleTrigger(job, base);
+    }
+
+    private static JsonNode json(String text) {
+        return Json.read(text.getBytes(UTF_8));
+    }
+}
