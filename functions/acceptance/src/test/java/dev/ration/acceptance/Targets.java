@@ -1,5 +1,8 @@
 package dev.ration.acceptance;
 
+import dev.ration.acceptance.functions.Functions;
+import dev.ration.acceptance.functions.Packaging;
+
 import dev.ration.testkit.Dynalite;
 import dev.ration.testkit.RationServer;
 import java.util.Map;
@@ -14,7 +17,9 @@ final class Targets {
     }
 
     static Target start(Dynalite dynalite, @Nullable String redisUrl, Map<String, String> environment) {
-        return new ServerTarget(RationServer.start(dynalite, redisUrl, environment));
+        return Packaging.chosen()
+                .<Target>map(packaging -> new Functions(packaging, dynalite, redisUrl, environment))
+                .orElseGet(() -> new ServerTarget(RationServer.start(dynalite, redisUrl, environment)));
     }
 
     private static final class Shared {

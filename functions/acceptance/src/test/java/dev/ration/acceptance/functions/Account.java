@@ -1,0 +1,137 @@
+package dev.ration.acceptance.functions;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.ration.value.Texts;
+import java.io.IOException;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.net.httpserver.HttpExchange;
+import dev.ration.wire.Access;
+import dev.ration.wire.Operation;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse.BodyHandlers;
+
+/**
+ * The AWS services that functions call: Secrets Manager, Lambda's Invoke, and a door to DynamoDB that lets through only
+ * what the caller's role allows. A function's access key id is its operation's name.
+ */
+final class Account implements Loopback.Service, AutoCloseable {
+    static final String FUNCTION_PREFIX = "acceptance-";
+
+    private static final Pattern CALLER = Pattern.compile("Credential=(\\w+)/");
+    private static final Pattern INVOKE = Pattern.compile("/2015-03-31/functions/" + FUNCTION_PREFIX + "(\\w+)/invocations");
+    private static final List<String> SIGNED = List.of("Authorization", "Content-Type", "X-Amz-Date", "X-Amz-Target");
+    private static final HttpClient HTTP = HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .proxy(HttpClient.Builder.NO_PROXY)
+            .build();
+
+    private final URI dynamodb;
+    private final BiConsumer<Operation, String> invoker;
+    private final Map<String, String> secrets = new ConcurrentHashMap<>();
+    private final Map<Operation, Set<String>> actions = new ConcurrentHashMap<>();
+    private final Set<String> denied = ConcurrentHashMap.newKeySet();
+    private final Loopback server = new Loopback(0, this);
+    private volatile Predicate<JsonNode> failing = request -> false;
+
+    Account(URI dynamodb, BiConsumer<Operation, String> invoker) {
+        this.dynamodb = dynamodb;
+        this.invoker = invoker;
+    }
+
+    URI uri() {
+        return server.uri();
+    }
+
+    /** Stores a secret, and gives its ARN. */
+    String secret(String text) {
+        String arn = "arn:aws:secretsmanager:us-east-1:123456789012:secret:" + UUID.randomUUID();
+        secrets.put(arn, text);
+        return arn;
+    }
+
+    /** Makes DynamoDB answer 500 to the requests that match. */
+    void failDynamoDb(Predicate<JsonNode> requests) {
+        failing = requests;
+    }
+
+    Set<String> actionsOf(Operation function) {
+        return Set.copyOf(actions.getOrDefault(function, Set.of()));
+    }
+
+    /** A denied call fails the test even where the function carried on without it. */
+    void assertNothingDenied() {
+        List<String> calls = List.copyOf(denied);
+        calls.forEach(denied::remove);
+        assertThat(calls).as("DynamoDB calls that the roles do not allow").isEmpty();
+    }
+
+    @Override
+    public void close() {
+        server.close();
+    }
+
+    @Override
+    public void answer(HttpExchange call, byte[] body) throws IOException, InterruptedException {
+        Operation caller = Operation.valueOf(CALLER.matcher(call.getRequestHeaders().getFirst("Authorization"))
+                .results()
+                .findFirst()
+                .orElseThrow()
+                .group(1));
+        String target = requireNonNullElse(call.getRequestHeaders().getFirst("X-Amz-Target"), "");
+        Matcher invoke = INVOKE.matcher(call.getRequestURI().getPath());
+        if (target.startsWith("DynamoDB")) {
+            dynamoDb(call, caller, target.substring(target.indexOf('.') + 1), body);
+        } else if (target.equals("secretsmanager.GetSecretValue")) {
+            String text = secrets.get(Loopback.JSON.readTree(body).path("SecretId").asText());
+            if (text == null) {
+                refuse(call, 400, "ResourceNotFoundException");
+            } else {
+                Loopback.sendJson(call, 200, Map.of("SecretString", text));
+            }
+        } else if (caller == Operation.ADMIN
+                && invoke.matches()
+                && "Event".equals(call.getRequestHeaders().getFirst("X-Amz-Invocation-Type"))) {
+            invoker.accept(Texts.keyword(Operation.values(), invoke.group(1)), new String(body, UTF_8));
+            Loopback.send(call, 202, new byte[0]);
+        } else {
+            refuse(call, 403, "AccessDeniedException");
+        }
+    }
+
+    private void dynamoDb(HttpExchange call, Operation caller, String action, byte[] body)
+            throws IOException, InterruptedException {
+        JsonNode request = Loopback.JSON.readTree(body);
+        String index = request.path("IndexName").textValue();
+        actions.computeIfAbsent(caller, first -> ConcurrentHashMap.newKeySet()).add(action);
+        if (!Access.of(caller).allows(action, index)) {
+            denied.add(caller.keyword() + ": " + action + (index == null ? "" : " on the index " + index));
+            refuse(call, 400, "AccessDeniedException");
+        } else if (failing.test(request)) {
+            refuse(call, 500, "InternalServerError");
+        } else {
+            var onward = HttpRequest.newBuilder(dynamodb).POST(BodyPublishers.ofByteArray(body));
+            SIGNED.forEach(name -> onward.header(name, call.getRequestHeaders().getFirst(name)));
+            var reply = HTTP.send(onward.build(), BodyHandlers.ofByteArray());
+            Loopback.send(call, reply.statusCode(), reply.body());
+        }
+    }
+
+    private static void refuse(HttpExchange call, int status, String type) throws IOException {
+        Loopback.sendJson(call, status, Map.of("__type", type, "message", type));
+    }
+}

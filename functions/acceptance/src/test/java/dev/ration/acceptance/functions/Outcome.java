@@ -1,0 +1,45 @@
+package dev.ration.acceptance.functions;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.ration.testkit.Answer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * How an invocation ended.
+ *
+ * @param payload the result, or Lambda's error document
+ * @param insideNanos from handing the event over to receiving the result
+ * @param sinceSpawnNanos from starting the process to receiving the result
+ */
+record Outcome(boolean failed, JsonNode payload, long insideNanos, long sinceSpawnNanos) {
+    /** The result. A failed invocation fails the test. */
+    JsonNode result() {
+        if (failed) {
+            throw new AssertionError("The invocation failed: " + payload);
+        }
+        return payload;
+    }
+
+    /** The error's message. A successful invocation fails the test. */
+    String error() {
+        if (!failed) {
+            throw new AssertionError("The invocation succeeded: " + payload);
+        }
+        return payload.path("errorMessage").asText();
+    }
+
+    /** The result as the gateway would pass it on. */
+    Answer answer() {
+        Map<String, List<String>> headers = new HashMap<>();
+        result().path("headers")
+                .properties()
+                .forEach(header ->
+                        headers.put(header.getKey(), List.of(header.getValue().asText())));
+        return new Answer(
+                payload.path("statusCode").asInt(200),
+                java.net.http.HttpHeaders.of(headers, (name, value) -> true),
+                payload.path("body").asText());
+    }
+}
