@@ -17,15 +17,6 @@ public record Access(List<String> tableActions, boolean dueIndex, boolean redis)
     /** What reading the policies and rules takes. Nothing else is ever done to a replica. */
     public static final List<String> READ_RULES = List.of("GetItem", "Query");
 
-    /** Whoever places a hold may give a busy account lanes, and deletes them again if another was quicker. */
-    private static final Set<Operation> PLACE_HOLDS = Set.of(
-            Operation.RESERVE,
-            Operation.COMMIT,
-            Operation.CONSUME,
-            Operation.FREE,
-            Operation.EVENTS,
-            Operation.AGGREGATE);
-
     private static final Set<Operation> SCAN = Set.of(Operation.ADMIN, Operation.EXPIRE, Operation.RECONCILE);
     private static final Set<Operation> REDIS = Set.of(
             Operation.CHECK,
@@ -45,7 +36,7 @@ public record Access(List<String> tableActions, boolean dueIndex, boolean redis)
         if (operation != Operation.RATE_LIMIT) {
             actions.addAll(List.of("BatchGetItem", "UpdateItem"));
         }
-        if (keepsHouse || PLACE_HOLDS.contains(operation)) {
+        if (keepsHouse) {
             actions.add("DeleteItem");
         }
         if (SCAN.contains(operation)) {
