@@ -65,7 +65,7 @@ public final class Amounts {
     public static BigDecimal number(String text, String expected) {
         String digits = text.strip();
         if (digits.length() > LONGEST || !NUMBER.matcher(digits).matches()) {
-            String hint = digits.contains(",") ? " (a comma could mark thousands or decimals, so leave it out)" : "";
+            String hint = digits.contains(",") ? " (a comma could mark thousands or decimals: write 1500 or 1.5)" : "";
             throw Problem.invalid("must be " + expected + ", not " + Problem.quote(text) + hint);
         }
         return new BigDecimal(digits);

@@ -57,7 +57,8 @@ public final class Texts {
     public static long instantMillis(String text) {
         Instant instant;
         try {
-            instant = OffsetDateTime.parse(text.strip().replaceFirst("^(.{10}) ", "$1T")).toInstant();
+            instant = OffsetDateTime.parse(text.strip().replaceFirst("^(.{10}) ", "$1T"))
+                    .toInstant();
         } catch (DateTimeException e) {
             String hint = LOST_PLUS.matcher(text).find() ? " (in a query, write a plus sign as %2B)" : "";
             throw Problem.invalid("must be an instant with an offset, such as \"2027-03-01T09:00:00Z\", not "

@@ -1,11 +1,12 @@
 package dev.ration.value;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.ration.problem.Problem;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class AmountsTest {
     @ParameterizedTest
@@ -44,7 +45,9 @@ class AmountsTest {
             unlimited            | must be a whole number
             """)
     void anAmountIsNeverRoundedOrGuessed(String text, String cause) {
-        assertThatThrownBy(() -> Amounts.parse(text)).isInstanceOf(Problem.class).hasMessageContaining(cause);
+        assertThatThrownBy(() -> Amounts.parse(text))
+                .isInstanceOf(Problem.class)
+                .hasMessageContaining(cause);
     }
 
     @ParameterizedTest
@@ -76,7 +79,9 @@ class AmountsTest {
             8 PiB    | from 0 to
             """)
     void aSizeThatIsUnclearOrNotWholeIsRefused(String text, String cause) {
-        assertThatThrownBy(() -> Amounts.parseLimit(text)).isInstanceOf(Problem.class).hasMessageContaining(cause);
+        assertThatThrownBy(() -> Amounts.parseLimit(text))
+                .isInstanceOf(Problem.class)
+                .hasMessageContaining(cause);
     }
 
     @Test

@@ -1,10 +1,11 @@
 package dev.ration.value;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.ration.problem.Problem;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class DurationsTest {
     @ParameterizedTest
@@ -43,6 +44,8 @@ class DurationsTest {
             PT0.0001S              | whole number of milliseconds
             """)
     void aLengthThatIsUnclearOrOutOfRangeIsRefused(String text, String cause) {
-        assertThatThrownBy(() -> Durations.parseMillis(text)).isInstanceOf(Problem.class).hasMessageContaining(cause);
+        assertThatThrownBy(() -> Durations.parseMillis(text))
+                .isInstanceOf(Problem.class)
+                .hasMessageContaining(cause);
     }
 }

@@ -1,5 +1,8 @@
 package dev.ration.value;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.ration.policy.Ceiling;
 import dev.ration.policy.Period;
 import dev.ration.problem.Problem;
@@ -10,8 +13,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** The small parsers that other packages build on these values. */
 class NamedValuesTest {
@@ -45,7 +46,8 @@ class NamedValuesTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"fixed, must be none", "daily, must be none", "1M, must be none", "0, at least 1s", "999ms, at least 1s"})
+    @CsvSource({"fixed, must be none", "daily, must be none", "1M, must be none", "0, at least 1s", "999ms, at least 1s"
+    })
     void anyOtherPeriodIsRefused(String text, String cause) {
         assertThatThrownBy(() -> Period.parse(text)).isInstanceOf(Problem.class).hasMessageContaining(cause);
     }
@@ -60,7 +62,9 @@ class NamedValuesTest {
     @ParameterizedTest
     @CsvSource({"10%, from 100%", "1e999999999%, from 100%", "%, a percentage", "unlimited, a whole number"})
     void aCeilingBelowTheLimitOrWithoutEndIsRefused(String text, String cause) {
-        assertThatThrownBy(() -> Ceiling.parse(text)).isInstanceOf(Problem.class).hasMessageContaining(cause);
+        assertThatThrownBy(() -> Ceiling.parse(text))
+                .isInstanceOf(Problem.class)
+                .hasMessageContaining(cause);
     }
 
     @ParameterizedTest

@@ -1,5 +1,8 @@
 package dev.ration.value;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.ration.job.Job;
 import dev.ration.policy.Policy;
 import dev.ration.problem.Problem;
@@ -7,8 +10,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class TextsTest {
     @ParameterizedTest
@@ -36,7 +37,9 @@ class TextsTest {
             +999999999-01-01T00:00:00Z | the years 1970 to 9999
             """)
     void anInstantThatIsUnclearOrCouldNotBeReadBackIsRefused(String text, String cause) {
-        assertThatThrownBy(() -> Texts.instantMillis(text)).isInstanceOf(Problem.class).hasMessageContaining(cause);
+        assertThatThrownBy(() -> Texts.instantMillis(text))
+                .isInstanceOf(Problem.class)
+                .hasMessageContaining(cause);
     }
 
     @ParameterizedTest

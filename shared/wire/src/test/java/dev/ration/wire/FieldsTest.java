@@ -1,5 +1,9 @@
 package dev.ration.wire;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.ration.problem.Problem;
 import dev.ration.subject.Subject;
 import java.util.List;
@@ -7,9 +11,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class FieldsTest {
     @ParameterizedTest
@@ -33,7 +34,9 @@ class FieldsTest {
             {"a": 1e99999999999}      | The body is not valid JSON
             """)
     void anErrorNamesItsCause(String json, String cause) {
-        assertThatThrownBy(() -> body(json).amount("a")).isInstanceOf(Problem.class).hasMessageStartingWith(cause);
+        assertThatThrownBy(() -> body(json).amount("a"))
+                .isInstanceOf(Problem.class)
+                .hasMessageStartingWith(cause);
     }
 
     @Test
