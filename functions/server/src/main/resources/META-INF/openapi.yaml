@@ -404,6 +404,7 @@ paths:
         - {name: from, in: query, schema: {$ref: '#/components/schemas/Instant'}, example: '2026-01-01T00:00:00Z'}
         - {name: to, in: query, schema: {$ref: '#/components/schemas/Instant'}}
         - $ref: '#/components/parameters/next'
+        - $ref: '#/components/parameters/limit'
       responses:
         '200':
           description: One point for each window, or for each day on which a level changed
