@@ -5,16 +5,15 @@ import dev.ration.api.Reply;
 import dev.ration.problem.Problem;
 import dev.ration.value.Texts;
 import dev.ration.wire.Route;
-import java.util.Arrays;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-
+import io.smallrye.common.annotation.NonBlocking;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.HeaderParam;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.Response;
-import io.smallrye.common.annotation.NonBlocking;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Tells the console whose key it holds, and which routes admit that key, so that it offers only what will work. */
 @Path("/console/session")

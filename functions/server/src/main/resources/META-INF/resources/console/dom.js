@@ -53,7 +53,7 @@ export function table(rows, columns, whenEmpty) {
   const cells = Object.entries(columns);
   const row = (entry) => el('tr', {}, cells.map(([name, cell]) => el('td', { 'data-column': name }, cell(entry))));
   const names = cells.map(([name]) => el('th', { scope: 'col', 'aria-label': name ? null : 'Actions' }, name));
-  return el('table', {}, el('thead', {}, el('tr', {}, names)), el('tbody', {}, rows.map(row)));
+  return el('table.listing', {}, el('thead', {}, el('tr', {}, names)), el('tbody', {}, rows.map(row)));
 }
 
 /** A place that fills when its content has loaded, or says why it did not. One failure spoils only its own place. */

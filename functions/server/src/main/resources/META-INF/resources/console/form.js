@@ -29,7 +29,7 @@ export function values(parent) {
 /** A form that submits once at a time. On a failure it keeps what was typed, and points at the field to blame. */
 export function form(content, buttons, submit) {
   const error = el('p.note.bad', { role: 'alert' });
-  const element = el('form.stack', {}, content, error, el('div.row', {}, buttons));
+  const element = el('form.stack', {}, content, el('footer.stack', {}, error, el('div.row', {}, buttons)));
   element.addEventListener('submit', async (event) => {
     event.preventDefault();
     if (element.ariaBusy) return;
@@ -67,6 +67,7 @@ export function ask({ title, content, action, done, submit }) {
     announce(done);
     refresh();
   };
+  announce('');
   document.body.append(fill(dialog, form([el('h2', {}, title), content], buttons, finish)));
   dialog.showModal();
   dialog.querySelector('input:not([readonly]), select')?.focus();

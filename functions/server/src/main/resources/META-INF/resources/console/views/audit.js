@@ -19,7 +19,7 @@ export function auditTrail(subject, resources) {
     When: (entry) => date(entry.at),
     Who: (entry) => entry.actor,
     What: (entry) => el('div', {}, `${entry.kind} ${entry.action} `, unconfirmed(entry), quiet(identity(entry))),
-    Change: (entry) => list(differences(entry, units)),
+    Change: (entry) => el('div.changes', {}, list(differences(entry, units))),
   };
   return paged((next) => get('/audit', { subject, next }), 'audit', (entries) => table(entries, columns, 'None.'));
 }
@@ -45,5 +45,5 @@ function differences(entry, units) {
     .filter((name) => name !== 'id' && !identifying(entry).includes(name))
     .map((name) => [name, spell(name, entry.before?.[name]), spell(name, entry.after?.[name])])
     .filter(([, before, after]) => before !== after)
-    .map(([name, before, after]) => [el('span.quiet', {}, `${name} `), before && el('del', {}, before), before && after && ' → ', after]);
+    .map(([name, before, after]) => [el('span.quiet', {}, `${name} `), before && entry.after ? el('del', {}, before) : before, before && after && ' → ', after]);
 }

@@ -19,7 +19,7 @@ export function subjectView(query) {
 }
 
 function search(autofocus) {
-  const box = el('input', { 'aria-label': 'Subject', placeholder: 'user:ana', autocapitalize: 'off', required: true, autofocus });
+  const box = el('input', { 'aria-label': 'Subject', placeholder: 'type:id', autocapitalize: 'off', required: true, autofocus });
   const submit = (event) => {
     event.preventDefault();
     const page = subjectPage(box.value.trim());
