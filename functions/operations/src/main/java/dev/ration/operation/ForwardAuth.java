@@ -1,5 +1,6 @@
 package dev.ration.operation;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ration.api.Handler;
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
@@ -11,8 +12,6 @@ import io.smallrye.mutiny.Uni;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
-
-import com.fasterxml.jackson.databind.node.ObjectNode;
 
 /**
  * The rate limit for a proxy that asks before it passes a request on. Proxies forward the end caller's headers unless
@@ -42,7 +41,8 @@ public final class ForwardAuth implements Handler {
 
     /** The query is written in the proxy's own set-up, so it comes before a header. */
     private static void fill(ObjectNode call, String field, Request request, String header) {
-        String value = header.isEmpty() || call.has(field) ? null : request.headers().get(header);
+        String value =
+                header.isEmpty() || call.has(field) ? null : request.headers().get(header);
         if (value != null && !value.isEmpty()) {
             try {
                 call.put(field, Urls.text(value));

@@ -1,19 +1,17 @@
 package dev.ration.wiring;
 
-import dev.ration.operation.ForwardAuth;
-
+import dev.ration.api.Settings;
 import dev.ration.operation.Addresses;
+import dev.ration.operation.ForwardAuth;
 import dev.ration.operation.RateLimit;
 import dev.ration.operation.RuleRoutes;
 import dev.ration.ratelimit.RateLimiter;
 import dev.ration.ratelimit.RateRules;
-import dev.ration.redis.RedisRates;
-import dev.ration.wire.Route;
-
-import dev.ration.api.Settings;
 import dev.ration.redis.Redis;
 import dev.ration.redis.RedisAddress;
+import dev.ration.redis.RedisRates;
 import dev.ration.value.Durations;
+import dev.ration.wire.Route;
 import org.jspecify.annotations.Nullable;
 
 /** Puts together Redis and the rate limiter. */

@@ -1,5 +1,7 @@
 package dev.ration.acceptance.proxy;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ration.testkit.Caller;
 import dev.ration.testkit.LocalServer;
 import dev.ration.testkit.Programs;
@@ -14,7 +16,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** A real proxy, run from the example files in docs/proxies with only their three addresses changed. */
 final class Proxy extends LocalServer {
@@ -74,7 +75,9 @@ final class Proxy extends LocalServer {
                 String example = Files.readString(Project.file("docs/proxies/" + name));
                 Files.writeString(
                         folder().resolve(name),
-                        Pattern.compile("127\\.0\\.0\\.1:\\d+").matcher(example).replaceAll(found -> addresses.get(found.group())));
+                        Pattern.compile("127\\.0\\.0\\.1:\\d+")
+                                .matcher(example)
+                                .replaceAll(found -> addresses.get(found.group())));
             }
             byte[] digest = MessageDigest.getInstance("SHA-1").digest(PASSWORD.getBytes(UTF_8));
             String hash = ":{SHA}" + Base64.getEncoder().encodeToString(digest);
