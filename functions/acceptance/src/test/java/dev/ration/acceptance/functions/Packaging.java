@@ -29,7 +29,8 @@ public enum Packaging {
     private static final List<String> JAVA_RUNTIME = List.of(
             "com.amazonaws.services.lambda.runtime.api.client.AWSLambda",
             "com.amazonaws.services.lambda.runtime.serialization.PojoSerializer",
-            "com.amazonaws.services.lambda.runtime.Context");
+            "com.amazonaws.services.lambda.runtime.Context",
+            "software.amazon.awssdk.utilslite.SdkInternalThreadLocal");
 
     private static final Map<Path, Path> UNPACKED = new ConcurrentHashMap<>();
 

@@ -57,7 +57,7 @@ final class Sandbox extends LocalServer {
 
     Outcome invoke(String event, Duration timeout) {
         invocations.add(new Invocation(event, timeout));
-        long giveUpAt = System.nanoTime() + timeout.plusMinutes(1).toNanos();
+        long giveUpAt = System.nanoTime() + timeout.plusSeconds(10).toNanos();
         try {
             Outcome outcome;
             while ((outcome = outcomes.poll(50, TimeUnit.MILLISECONDS)) == null) {
