@@ -80,12 +80,10 @@ class ProcessesTest {
             redis.terminate();
             redis.restart();
 
-            await().atMost(Duration.ofSeconds(30))
-                    .until(() -> !functions.service().post("/quota/consume", CALL.replace("}", ",\"amount\":0}"))
-                            .expect(200)
-                            .json()
-                            .path("degraded")
-                            .asBoolean());
+            await().atMost(Duration.ofSeconds(30)).untilAsserted(() -> {
+                Answer look = functions.service().post("/quota/consume", CALL.replace("}", ",\"amount\":0}"));
+                assertThat(look.expect(200).json().path("degraded").asBoolean()).isFalse();
+            });
             assertThat(functions.service().post("/quota/consume", CALL).expect(200).json().path("used").asLong())
                     .isEqualTo(2);
         }
