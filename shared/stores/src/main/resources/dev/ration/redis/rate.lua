@@ -26,7 +26,8 @@ local function ratio(a, b, c)
   return whole * b + upper * 2 ^ 17 + lower, rest
 end
 
--- Brings a stored window or bucket up to the present. Gives what is used, and the three numbers to store.
+-- Brings a stored window or bucket up to the present. Gives what is used, the three numbers to store, and whether
+-- the key's TTL already covers them.
 local function advance(limit, stored)
   if not stored then return 0, now, 0, 0 end
   local was, count, extra = unpackAt('>ddd', stored)
@@ -37,9 +38,9 @@ local function advance(limit, stored)
     if was < start then
       count, extra = 0, limit.algorithm == SLIDING_WINDOW and was >= start - per and count or 0
     end
-    if extra == 0 then return count, at, count, 0 end
+    if extra == 0 then return count, at, count, 0, was >= start end
     local share, rest = ratio(extra, per - into, per)
-    return count + share + (rest > 0 and 1 or 0), at, count, extra
+    return count + share + (rest > 0 and 1 or 0), at, count, extra, was >= start
   end
   local periods, into = divide(at - was, per)
   local gain, parts = ratio(limit.limit, into, per)
@@ -90,7 +91,7 @@ for number = 2, #ARGV do
     algorithm, limit, burst, per, byCost, ttl, from = unpackAt('>ddddds', text, from)
     rule[#rule + 1] = {
       algorithm = algorithm, limit = limit, burst = burst, per = per, byCost = byCost == 1, ttl = ttl,
-      used = 0, at = 0, count = 0, extra = 0
+      used = 0, at = 0, count = 0, extra = 0, covered = false
     }
   end
   rules[number - 2] = rule
@@ -109,7 +110,7 @@ while offset <= #calls do
     if limit.algorithm == SLIDING_LOG then
       limit.used, limit.at, limit.count = trim(KEYS[base + i], limit.per)
     else
-      limit.used, limit.at, limit.count, limit.extra = advance(limit, tallies[base + i])
+      limit.used, limit.at, limit.count, limit.extra, limit.covered = advance(limit, tallies[base + i])
     end
     local room = limit.burst - limit.used
     if limit.byCost then
@@ -142,7 +143,8 @@ while offset <= #calls do
         call('PEXPIRE', key, limit.ttl)
       end
     elseif units > 0 then
-      call('PSETEX', key, limit.ttl, pack('>ddd', limit.at, limit.count + units, limit.extra))
+      local tally = pack('>ddd', limit.at, limit.count + units, limit.extra)
+      if limit.covered then call('SETRANGE', key, '0', tally) else call('PSETEX', key, limit.ttl, tally) end
     end
   end
   base = base + #rule
