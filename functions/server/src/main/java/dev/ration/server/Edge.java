@@ -1,5 +1,7 @@
 package dev.ration.server;
 
+import dev.ration.flow.Time;
+
 import dev.ration.api.Api;
 import dev.ration.api.Keys;
 import dev.ration.api.Reply;
@@ -14,6 +16,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
+import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
@@ -24,7 +27,10 @@ import jakarta.inject.Singleton;
 @Singleton
 class Edge {
     private static final byte[] NO_BODY = {};
+    private static final int SMALL_BODY_BYTES = 1024;
+    private static final int UPLOAD_SECONDS = 30;
 
+    private final Vertx vertx;
     private final Api api;
     private final Keys keys;
     private final Load load;
@@ -32,6 +38,7 @@ class Edge {
     record Admitted(Route.Match match, String rawQuery, Keys.Holder holder) {}
 
     Edge(Ration ration, Keys keys, Load load) {
+        this.vertx = ration.base().vertx();
         this.api = ration.base().api();
         this.keys = keys;
         this.load = load;
@@ -130,6 +137,7 @@ class Edge {
         private final Admitted admitted;
         private final Consumer<Reply> answer;
         private @Nullable Buffer body;
+        private long timer = -1;
         private boolean over;
 
         Upload(HttpServerRequest http, Admitted admitted, Consumer<Reply> answer) {
@@ -143,24 +151,41 @@ class Edge {
                 refuse(Json.tooLarge());
             } else if (load.hold(chunk.length())) {
                 body = body == null ? chunk : body.appendBuffer(chunk);
+                watch();
             } else {
                 refuse(load.refusal());
             }
         }
 
         void end() {
-            if (!over) {
-                over = true;
+            if (finish()) {
                 run(http, admitted, body == null ? NO_BODY : body.getBytes(), answer);
             }
         }
 
         void drop() {
-            if (!over) {
-                over = true;
+            if (finish()) {
                 load.release(length());
                 body = null;
             }
+        }
+
+        /** A large body that stalls would keep its share of the load from everyone else. */
+        private void watch() {
+            if (timer < 0 && length() > SMALL_BODY_BYTES) {
+                timer = vertx.setTimer(UPLOAD_SECONDS * Time.SECOND, fired -> refuse(
+                        new Problem(408, "too-slow", "The body did not arrive within " + UPLOAD_SECONDS + " s")));
+            }
+        }
+
+        /** True the first time. */
+        private boolean finish() {
+            if (timer >= 0) {
+                vertx.cancelTimer(timer);
+            }
+            boolean first = !over;
+            over = true;
+            return first;
         }
 
         private void refuse(Problem problem) {

@@ -56,7 +56,7 @@ class Listener {
                 .setHttp2ClearTextEnabled(false)
                 .setMaxHeaderSize(32 * 1024)
                 .setMaxInitialLineLength(16 * 1024)
-                .setIdleTimeout(IDLE_SECONDS);
+                .setReadIdleTimeout(IDLE_SECONDS);
         // One core is left for the collector and the table's client. Fewer loops also make larger batches.
         int usual = Math.max(1, Runtime.getRuntime().availableProcessors() - 1);
         int loops = settings.get("RATION_EVENT_LOOPS", text -> number(text, 1024), Integer.toString(usual));

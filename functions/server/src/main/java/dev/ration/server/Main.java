@@ -23,6 +23,7 @@ public final class Main {
         System.setProperty("vertx.disableURIValidation", "true");
         System.setProperty("vertx.disableWebsockets", "true");
         System.setProperty("vertx.disableTCCL", "true");
+        System.setProperty("vertx.disableContextTimings", "true");
         Quarkus.run(arguments);
     }
 }

@@ -1,5 +1,8 @@
 package dev.ration.server;
 
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
 import dev.ration.api.Reply;
 import dev.ration.problem.Problem;
 import dev.ration.wire.Json;
@@ -9,6 +12,7 @@ import java.util.stream.Stream;
 
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
+import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
@@ -19,12 +23,16 @@ final class Replies {
     private static final CharSequence NO_STORE = HttpHeaders.createOptimized("no-store");
     private static final long MOST_DISCARDED_BYTES = 64L * Json.LARGEST_BODY_BYTES;
 
+    private static final Map<String, CharSequence> PREPARED = new ConcurrentHashMap<>();
+
     private Replies() {}
 
     static void send(HttpServerRequest http, Reply reply) {
         HttpServerResponse response = http.response().setStatusCode(reply.status());
-        response.headers().add(HttpHeaders.CONTENT_TYPE, reply.contentType()).add(HttpHeaders.CACHE_CONTROL, NO_STORE);
-        reply.headers().forEach(response.headers()::add);
+        MultiMap headers = response.headers()
+                .add(HttpHeaders.CONTENT_TYPE, prepared(reply.contentType()))
+                .add(HttpHeaders.CACHE_CONTROL, NO_STORE);
+        reply.headers().forEach((name, value) -> headers.add(prepared(name), value));
         response.end(Buffer.buffer(reply.body()));
     }
 
@@ -71,6 +79,11 @@ final class Replies {
     private static Reply lastOnItsConnection(HttpServerRequest http, Reply reply) {
         http.response().bodyEndHandler(nothing -> http.connection().close());
         return reply.withHeader("Connection", "close");
+    }
+
+    /** Header names and content types are constants, so each is hashed and encoded once. */
+    private static CharSequence prepared(String constant) {
+        return PREPARED.computeIfAbsent(constant, HttpHeaders::createOptimized);
     }
 
     private static String allowed(String rawPath) {
