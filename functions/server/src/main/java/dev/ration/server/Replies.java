@@ -13,7 +13,8 @@ import java.util.stream.Stream;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
 import io.vertx.core.MultiMap;
-import io.vertx.core.buffer.Buffer;
+import io.netty.buffer.Unpooled;
+import io.vertx.core.buffer.impl.BufferImpl;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
@@ -33,7 +34,7 @@ final class Replies {
                 .add(HttpHeaders.CONTENT_TYPE, prepared(reply.contentType()))
                 .add(HttpHeaders.CACHE_CONTROL, NO_STORE);
         reply.headers().forEach((name, value) -> headers.add(prepared(name), value));
-        response.end(Buffer.buffer(reply.body()));
+        response.end(BufferImpl.buffer(Unpooled.wrappedBuffer(reply.body())));
     }
 
     /** The reply to a request whose body will not be read. */

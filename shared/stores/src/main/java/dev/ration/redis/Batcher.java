@@ -21,6 +21,9 @@ public final class Batcher<C, R> {
     /** Keeps a script short, since Redis serves nobody else meanwhile. */
     private static final int MOST_KEYS = 256;
 
+    /** So many leave without waiting for the rest, which gives Redis work while the loop reads on. */
+    private static final int FIRST_CALLS = 32;
+
     private final Redis redis;
     private final Codec<C, R> codec;
     private final Map<Loop, Batch> open = new ConcurrentHashMap<>();
@@ -65,25 +68,36 @@ public final class Batcher<C, R> {
     private final class Batch {
         private final Loop loop;
         private final Map<String, Group<C, R>> groups = new LinkedHashMap<>();
+        private int callsThisTurn;
 
         Batch(Loop loop) {
             this.loop = loop;
         }
 
         void add(C call, Consumer<R> onResult, Consumer<Throwable> onFailure) {
-            if (groups.isEmpty()) {
-                loop.later(this::flush);
+            if (callsThisTurn++ == 0) {
+                loop.later(this::endTurn);
             }
             Group<C, R> group = groups.computeIfAbsent(codec.key(call), Group::new);
             group.calls().add(call);
             group.results().add(onResult);
             group.failures().add(onFailure);
+            if (callsThisTurn == FIRST_CALLS || groups.size() == MOST_KEYS) {
+                loop.now(this::flush);
+            }
+        }
+
+        private void endTurn() {
+            callsThisTurn = 0;
+            if (!groups.isEmpty()) {
+                flush();
+            }
         }
 
         private void flush() {
             List<Group<C, R>> all = new ArrayList<>(groups.values());
             groups.clear();
-            loop.discover(() -> bySlot(all).forEach(this::sendInParts), failure -> fail(all, failure));
+            loop.discover(() -> bySlot(all).forEach(this::send), failure -> fail(all, failure));
         }
 
         private Collection<List<Group<C, R>>> bySlot(List<Group<C, R>> all) {
@@ -92,12 +106,6 @@ public final class Batcher<C, R> {
                     : all.stream()
                             .collect(Collectors.groupingBy(group -> Redis.slot(group.key())))
                             .values();
-        }
-
-        private void sendInParts(List<Group<C, R>> together) {
-            for (int from = 0; from < together.size(); from += MOST_KEYS) {
-                send(together.subList(from, Math.min(together.size(), from + MOST_KEYS)));
-            }
         }
 
         private void send(List<Group<C, R>> part) {

@@ -8,9 +8,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 import io.vertx.core.AsyncResult;
-import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
+import io.vertx.core.impl.ContextInternal;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
@@ -22,7 +22,7 @@ final class Loop {
     private static final long PROBE_PAUSE_MILLIS = 250;
     private static final long AVOID_MILLIS = 2000;
 
-    private final Context context;
+    private final ContextInternal context;
     private final RedisAddress address;
     private final Topology topology;
     private final long timeoutMillis;
@@ -31,7 +31,7 @@ final class Loop {
     private boolean refreshing;
     private boolean closed;
 
-    Loop(Context context, RedisAddress address, Topology topology, long timeoutMillis, LongConsumer errors) {
+    Loop(ContextInternal context, RedisAddress address, Topology topology, long timeoutMillis, LongConsumer errors) {
         this.context = context;
         this.address = address;
         this.topology = topology;
@@ -42,6 +42,11 @@ final class Loop {
     /** Runs a task on this loop, after the reads that the loop is busy with. Any thread may call this. */
     void later(Runnable task) {
         context.runOnContext(nothing -> task.run());
+    }
+
+    /** Runs a task in the loop's own context: a connection opened in a request's would be closed with its server. */
+    void now(Runnable task) {
+        context.dispatch(task);
     }
 
     /** Goes on once it is known whether Redis is a cluster. */

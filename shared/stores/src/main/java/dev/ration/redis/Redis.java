@@ -98,7 +98,6 @@ public final class Redis implements AutoCloseable {
                 });
     }
 
-    /** In the loop's own context: a connection opened in a request's context would be closed with its server. */
     private void whenKnown(UniEmitter<? super Response> out, Consumer<Loop> task) {
         onLoop(loop -> loop.later(() -> loop.discover(() -> task.accept(loop), out::fail)), out::fail);
     }
