@@ -1,9 +1,14 @@
 package dev.ration.acceptance;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.ration.testkit.Answer;
 import dev.ration.testkit.Dynalite;
 import dev.ration.testkit.RationServer;
 import java.io.IOException;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -12,12 +17,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static org.awaitility.Awaitility.await;
-
-import java.net.Socket;
 
 @ServerOnly
 class EdgeTest {
@@ -31,7 +30,8 @@ class EdgeTest {
     void aRouteIsClosedWithoutAKnownKey(String path) {
         assertProblem(target.caller(null).get(path), 401, "unauthorized");
         assertProblem(target.caller("guess").get(path), 401, "unauthorized");
-        assertThat(target.viewer().get(path).expect(200).header("Cache-Control")).isEqualTo("no-store");
+        assertThat(target.viewer().get(path).expect(200).header("Cache-Control"))
+                .isEqualTo("no-store");
     }
 
     @ParameterizedTest
@@ -111,7 +111,8 @@ class EdgeTest {
             server.terminate();
 
             assertThat(both.stream().map(CompletableFuture::join))
-                    .allSatisfy(answer -> assertThat(answer.expect(503).header("Retry-After")).isEqualTo("1"))
+                    .allSatisfy(answer ->
+                            assertThat(answer.expect(503).header("Retry-After")).isEqualTo("1"))
                     .extracting(answer -> answer.json().path("code").asText())
                     .containsExactlyInAnyOrder("overloaded", "unavailable");
         }

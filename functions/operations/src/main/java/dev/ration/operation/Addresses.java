@@ -1,20 +1,20 @@
 package dev.ration.operation;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ration.api.Request;
 import dev.ration.problem.Problem;
 import dev.ration.value.Amounts;
+import io.netty.util.NetUtil;
 import java.math.BigInteger;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
-
-import io.netty.util.NetUtil;
-import java.net.InetAddress;
-import java.net.UnknownHostException;
-import java.util.HexFormat;
 
 /** Tells callers with no login apart by address: IPv4 one by one, and IPv6 by /64, which is what one customer gets. */
 public final class Addresses {
@@ -47,7 +47,8 @@ public final class Addresses {
         if (sender == null) {
             throw Problem.invalid("Give user or ip: the caller's own address is not known");
         }
-        String[] hops = requireNonNullElse(request.headers().get("x-forwarded-for"), "").split(",");
+        String[] hops =
+                requireNonNullElse(request.headers().get("x-forwarded-for"), "").split(",");
         for (int i = hops.length - 1; i >= 0 && isProxy(sender); i--) {
             byte[] before = bytes(hops[i]);
             if (before == null) {

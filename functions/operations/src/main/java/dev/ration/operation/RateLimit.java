@@ -1,5 +1,8 @@
 package dev.ration.operation;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
 import dev.ration.flow.Time;
@@ -18,12 +21,9 @@ import dev.ration.wire.VerdictJson;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
-import java.util.function.LongConsumer;
 
 /** May this request go through? */
 public final class RateLimit {

@@ -28,16 +28,16 @@ public final class RuleRoutes {
         RuleJson.SCOPE.stream()
                 .filter(query::has)
                 .forEach(name -> wanted.put(name, query.required(name, RuleScope::parseName)));
-        return rules.list().map(all -> listing(all.stream()
-                .filter(rule -> rule.scope().fields().entrySet().containsAll(wanted.entrySet()))
-                .toList()));
+        return rules.list()
+                .map(all -> listing(all.stream()
+                        .filter(rule -> rule.scope().fields().entrySet().containsAll(wanted.entrySet()))
+                        .toList()));
     }
 
     public Uni<Reply> put(Request request) {
         JsonNode body = request.json();
         List<RateRule> given = Fields.oneOrMany(body, RuleJson::read);
-        return rules.put(request.actor(), given)
-                .map(nothing -> Reply.oneOrMany(body, given, RuleJson::write));
+        return rules.put(request.actor(), given).map(nothing -> Reply.oneOrMany(body, given, RuleJson::write));
     }
 
     public Uni<Reply> delete(Request request) {

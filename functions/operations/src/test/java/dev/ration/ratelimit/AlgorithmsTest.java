@@ -1,5 +1,7 @@
 package dev.ration.ratelimit;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.ration.flow.ManualTime;
 import dev.ration.flow.Time;
 import dev.ration.metrics.Metrics;
@@ -9,6 +11,7 @@ import dev.ration.redis.RedisRates;
 import dev.ration.testkit.RedisCluster;
 import dev.ration.testkit.RedisServer;
 import dev.ration.value.Amounts;
+import io.vertx.core.Vertx;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -21,9 +24,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import io.vertx.core.Vertx;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -59,7 +59,8 @@ class AlgorithmsTest {
     @ParameterizedTest
     @MethodSource("everyAlgorithmInEveryStore")
     void verdictsRemaindersAndWaitsAreThoseOfThePlainModel(Limit.Algorithm algorithm, Store kind) {
-        var address = new RedisAddress(kind == Store.CLUSTER ? cluster.url() : RedisServer.shared().url(), null, null);
+        var address = new RedisAddress(
+                kind == Store.CLUSTER ? cluster.url() : RedisServer.shared().url(), null, null);
         try (var redis = new Redis(VERTX, address, "test-" + UUID.randomUUID(), Time.MINUTE, Metrics.none())) {
             var local = new LocalTallies();
             RateStore store = kind == Store.IN_PROCESS
@@ -81,7 +82,8 @@ class AlgorithmsTest {
         List<Reference> callers = List.of(new Reference(limits), new Reference(limits), new Reference(limits));
         for (int step = 0; step < 40; step++) {
             time.advance(pause(random, limits));
-            List<Integer> who = random.ints(random.nextInt(1, 7), 0, callers.size()).boxed().toList();
+            List<Integer> who =
+                    random.ints(random.nextInt(1, 7), 0, callers.size()).boxed().toList();
             List<RateStore.Attempt> batch = who.stream()
                     .map(caller -> new RateStore.Attempt(seed + "-" + caller, rule, cost(random, limits.get(0))))
                     .toList();
@@ -99,7 +101,8 @@ class AlgorithmsTest {
         verdict.readings()
                 .forEach(reading ->
                         assertThat(reading.remaining()).as(where).isEqualTo(model.remaining(reading.limit(), now)));
-        if (!verdict.allowed() && verdict.rule().limits().stream().allMatch(limit -> limit.units(cost) <= limit.burst())) {
+        if (!verdict.allowed()
+                && verdict.rule().limits().stream().allMatch(limit -> limit.units(cost) <= limit.burst())) {
             long retryAt = verdict.refusing().moreAtMillis();
             assertThat(model.fits(cost, retryAt)).as("fits on time; " + where).isTrue();
             assertThat(model.fits(cost, retryAt - 1)).as("fits early; " + where).isFalse();

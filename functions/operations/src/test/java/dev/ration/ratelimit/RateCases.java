@@ -1,7 +1,6 @@
 package dev.ration.ratelimit;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.flow.Time;
@@ -15,13 +14,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Cases with a known right answer, which every kind of Redis must give. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -172,7 +172,8 @@ abstract class RateCases {
                                 "192.0.2.7",
                                 "::ffff:c000:207",
                                 "192.0.2.8")
-                        .map(ip -> ration.get("/rateLimit?user=&ip=" + Caller.encode(ip)).status()))
+                        .map(ip -> ration.get("/rateLimit?user=&ip=" + Caller.encode(ip))
+                                .status()))
                 .containsExactly(200, 429, 429, 200, 200, 429, 429, 200);
         ration.get("/rateLimit?user=192.0.2.7").expect(200);
     }
@@ -184,7 +185,9 @@ abstract class RateCases {
                 .mapToObj(i -> "{'api':'search','user':'u" + i % 333 + "'},")
                 .collect(Collectors.joining());
 
-        JsonNode answers = ration.post("/rateLimit", "[" + entries + "{'api':'other'}]").expect(200).json();
+        JsonNode answers = ration.post("/rateLimit", "[" + entries + "{'api':'other'}]")
+                .expect(200)
+                .json();
 
         for (int i = 0; i < 999; i++) {
             assertThat(answers.get(i).get("allowed").asBoolean()).isEqualTo(i < 666);
@@ -197,11 +200,12 @@ abstract class RateCases {
     @EnumSource(Limit.Algorithm.class)
     void twoProcessesTogetherAdmitExactlyTheLimit(Limit.Algorithm algorithm) {
         rule(100, algorithm);
-                    List<CompletableFuture<Answer>> answers = IntStream.range(0, 300)
-                    .mapToObj(i -> (i % 2 == 0 ? ration : other).send("GET", "/rateLimit/ana/search", "", Map.of()))
-                    .toList();
+        List<CompletableFuture<Answer>> answers = IntStream.range(0, 300)
+                .mapToObj(i -> (i % 2 == 0 ? ration : other).send("GET", "/rateLimit/ana/search", "", Map.of()))
+                .toList();
 
-            assertThat(answers.stream().filter(answer -> answer.join().status() == 200)).hasSize(100);
+        assertThat(answers.stream().filter(answer -> answer.join().status() == 200))
+                .hasSize(100);
     }
 
     private void rule(long limit, Limit.Algorithm algorithm) {

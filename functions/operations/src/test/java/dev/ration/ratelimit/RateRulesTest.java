@@ -1,5 +1,7 @@
 package dev.ration.ratelimit;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.flow.Time;
 import dev.ration.table.Page;
@@ -13,7 +15,6 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class RateRulesTest {
     private static InProcess ration;
@@ -49,7 +50,8 @@ class RateRulesTest {
             ration.delete("/rate-rules?" + scopes.get(i)).expect(200);
         }
         assertThat(ration.get("/rateLimit/ana/a").expect(404).text()).contains("no-rule");
-        assertThat(ration.post("/rateLimit", "[{'api':'a'}]").expect(200).text()).contains("no-rule");
+        assertThat(ration.post("/rateLimit", "[{'api':'a'}]").expect(200).text())
+                .contains("no-rule");
         ration.delete("/rate-rules?api=a").expect(404);
     }
 
@@ -92,13 +94,17 @@ class RateRulesTest {
         put("'api':'door','user':'in'", "'Unlimited'");
 
         ration.get("/rateLimit/out/door").expect(429);
-        assertThat(ration.get("/rateLimit/in/door?cost=9e15").expect(200).text()).contains("\"limit\":null");
+        assertThat(ration.get("/rateLimit/in/door?cost=9e15").expect(200).text())
+                .contains("\"limit\":null");
     }
 
     @Test
     void aListedRuleCanBeSavedAgainUnchanged() {
-        String limits = "[{'limit':'5','per':'PT1M','algorithm':'Token-Bucket','burst':9},{'limit':7,'per':60,'counts':'requests'}]";
-        JsonNode saved = ration.put("/rate-rules", "{'api':'same','limits':" + limits + "}").expect(200).json();
+        String limits =
+                "[{'limit':'5','per':'PT1M','algorithm':'Token-Bucket','burst':9},{'limit':7,'per':60,'counts':'requests'}]";
+        JsonNode saved = ration.put("/rate-rules", "{'api':'same','limits':" + limits + "}")
+                .expect(200)
+                .json();
 
         JsonNode listed = other.get("/rate-rules?api=same").json().get("rules");
 
@@ -130,14 +136,20 @@ class RateRulesTest {
     @ParameterizedTest
     @CsvSource({"?ip=localhost,ip", "?usr=a,usr", "?cost=-1,cost", "/a%0Ab/c,user", "/a/b?cost=1.5,cost"})
     void aBadCallNamesItsField(String rest, String field) {
-        assertThat(ration.get("/rateLimit" + rest).expect(400).json().get("field").asText()).isEqualTo(field);
+        assertThat(ration.get("/rateLimit" + rest)
+                        .expect(400)
+                        .json()
+                        .get("field")
+                        .asText())
+                .isEqualTo(field);
     }
 
     @Test
     void theCallerIsTheNearestSenderThatIsNotATrustedProxy() {
         put("'api':'edge'", 1);
 
-        assertThat(forwarded(ration, "203.0.113.1, 198.51.100.1:5000, fd12::1, 10.2.3.4")).isEqualTo(200);
+        assertThat(forwarded(ration, "203.0.113.1, 198.51.100.1:5000, fd12::1, 10.2.3.4"))
+                .isEqualTo(200);
         assertThat(forwarded(ration, "203.0.113.2, 198.51.100.1")).isEqualTo(429);
         assertThat(forwarded(ration, "198.51.100.2")).isEqualTo(200);
     }
@@ -145,7 +157,8 @@ class RateRulesTest {
     @Test
     void withNoTrustedProxyAForwardingHeaderCountsForNothing() {
         try (InProcess plain = InProcess.start()) {
-            plain.put("/rate-rules", "{'api':'edge','limits':[{'limit':1,'per':60}]}").expect(200);
+            plain.put("/rate-rules", "{'api':'edge','limits':[{'limit':1,'per':60}]}")
+                    .expect(200);
 
             assertThat(forwarded(plain, "198.51.100.1")).isEqualTo(200);
             assertThat(forwarded(plain, "198.51.100.2")).isEqualTo(429);
@@ -160,14 +173,18 @@ class RateRulesTest {
 
         ration.delete("/quota/subjects?subject=user:zebedee").expect(200);
 
-        Page everything = ration.ration().base().table().scan("", null, 5000).await().indefinitely();
-        assertThat(everything.items()).isNotEmpty().noneMatch(item -> item.toString().contains("zebedee"));
+        Page everything =
+                ration.ration().base().table().scan("", null, 5000).await().indefinitely();
+        assertThat(everything.items())
+                .isNotEmpty()
+                .noneMatch(item -> item.toString().contains("zebedee"));
         assertThat(RedisServer.shared().cli("KEYS", "*")).contains("rate1").doesNotContain("zebedee");
         ration.get("/rateLimit/zebedee/private").expect(404);
     }
 
     private static void put(String scope, Object limit) {
-        ration.put("/rate-rules", "{" + scope + ",'limits':[{'limit':" + limit + ",'per':'1d'}]}").expect(200);
+        ration.put("/rate-rules", "{" + scope + ",'limits':[{'limit':" + limit + ",'per':'1d'}]}")
+                .expect(200);
     }
 
     private static long limit(Answer answer) {
@@ -175,6 +192,8 @@ class RateRulesTest {
     }
 
     private static int forwarded(InProcess to, String hops) {
-        return to.send("GET", "/rateLimit?api=edge", "", Map.of("x-forwarded-for", hops)).join().status();
+        return to.send("GET", "/rateLimit?api=edge", "", Map.of("x-forwarded-for", hops))
+                .join()
+                .status();
     }
 }

@@ -1,5 +1,8 @@
 package dev.ration.ratelimit;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.ration.flow.Time;
 import dev.ration.testkit.Answer;
 import dev.ration.testkit.Dynalite;
@@ -13,9 +16,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static org.awaitility.Awaitility.await;
 
 /** What the rate limiter asks of its stores, and what it does without them. */
 class RateStoresTest {
@@ -52,7 +52,8 @@ class RateStoresTest {
             Runnable stop = frozen ? redis::freeze : redis::kill;
             stop.run();
 
-            assertThat(Stream.generate(() -> ration.get("/rateLimit/ana/search")).limit(5))
+            assertThat(Stream.generate(() -> ration.get("/rateLimit/ana/search"))
+                            .limit(5))
                     .allMatch(answer -> answer.json().path("degraded").asBoolean())
                     .extracting(Answer::status)
                     .containsExactly(200, 200, 200, 429, 429);
@@ -67,9 +68,11 @@ class RateStoresTest {
     @ValueSource(booleans = {false, true})
     void withTheTableKilledOrFrozenTheLastKnownRulesAndPlansHold(boolean frozen) {
         try (Dynalite table = Dynalite.start();
-                InProcess ration = on(Map.of("RATION_DYNAMODB_ENDPOINT", table.endpoint().toString()))) {
+                InProcess ration =
+                        on(Map.of("RATION_DYNAMODB_ENDPOINT", table.endpoint().toString()))) {
             ration.put("/quota/subjects", "{'subject':'user:ana','plan':'pro'}").expect(200);
-            ration.put("/rate-rules", "{'api':'*','plan':'pro','limits':[{'limit':2,'per':'1h'}]}").expect(200);
+            ration.put("/rate-rules", "{'api':'*','plan':'pro','limits':[{'limit':2,'per':'1h'}]}")
+                    .expect(200);
             ration.get("/rateLimit/ana/search?cost=0").expect(200);
             ration.put("/rate-rules", RULE).expect(200);
             Runnable stop = frozen ? table::freeze : table::kill;
@@ -89,6 +92,7 @@ class RateStoresTest {
 
     private static void awaitRedis(InProcess ration) {
         await().atMost(Duration.ofMinutes(1))
-                .until(() -> !ration.get("/rateLimit/probe/search?cost=0").json().has("degraded"));
+                .until(() ->
+                        !ration.get("/rateLimit/probe/search?cost=0").json().has("degraded"));
     }
 }

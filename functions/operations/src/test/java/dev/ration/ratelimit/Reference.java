@@ -71,7 +71,9 @@ final class Reference {
     }
 
     private long present(long nowMillis) {
-        return history.isEmpty() ? nowMillis : Math.max(nowMillis, history.get(history.size() - 1).atMillis());
+        return history.isEmpty()
+                ? nowMillis
+                : Math.max(nowMillis, history.get(history.size() - 1).atMillis());
     }
 
     private static long units(Limit limit, long cost) {

@@ -1,10 +1,7 @@
 package dev.ration.server;
 
-import java.util.function.Consumer;
-
 import dev.ration.api.Reply;
 import io.smallrye.mutiny.Uni;
-
 import io.vertx.core.http.HttpServerRequest;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
@@ -12,6 +9,7 @@ import jakarta.ws.rs.POST;
 import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.Response;
+import java.util.function.Consumer;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 
 /** The admin routes. {@link Route} tells them apart, so one pattern takes them all. */

@@ -5,7 +5,6 @@ import dev.ration.api.Settings;
 import dev.ration.flow.Time;
 import dev.ration.wiring.Base;
 import dev.ration.wiring.Ration;
-
 import io.quarkus.runtime.Startup;
 import io.smallrye.mutiny.infrastructure.Infrastructure;
 import io.vertx.core.Vertx;

@@ -1,27 +1,25 @@
 package dev.ration.server;
 
-import dev.ration.flow.Time;
-
 import dev.ration.api.Api;
 import dev.ration.api.Keys;
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
+import dev.ration.flow.Time;
 import dev.ration.problem.Problem;
 import dev.ration.wire.Json;
 import dev.ration.wire.Operation;
 import dev.ration.wire.Route;
 import dev.ration.wire.Urls;
 import dev.ration.wiring.Ration;
-import java.util.function.Consumer;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
-
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import jakarta.inject.Singleton;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Turns an HTTP request into a {@link Request}: its route, its key, its size, and room for it. */
 @Singleton
@@ -173,8 +171,10 @@ class Edge {
         /** A large body that stalls would keep its share of the load from everyone else. */
         private void watch() {
             if (timer < 0 && length() > SMALL_BODY_BYTES) {
-                timer = vertx.setTimer(UPLOAD_SECONDS * Time.SECOND, fired -> refuse(
-                        new Problem(408, "too-slow", "The body did not arrive within " + UPLOAD_SECONDS + " s")));
+                timer = vertx.setTimer(
+                        UPLOAD_SECONDS * Time.SECOND,
+                        fired -> refuse(new Problem(
+                                408, "too-slow", "The body did not arrive within " + UPLOAD_SECONDS + " s")));
             }
         }
 

@@ -1,15 +1,11 @@
 package dev.ration.server;
 
 import dev.ration.api.Reply;
-import java.util.function.Consumer;
-
 import dev.ration.api.Settings;
 import dev.ration.flow.Time;
 import dev.ration.problem.Problem;
 import dev.ration.value.Amounts;
 import dev.ration.wire.Operation;
-import java.util.Objects;
-
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
 import io.quarkus.vertx.http.runtime.VertxHttpRecorder;
@@ -22,6 +18,8 @@ import io.vertx.core.http.HttpServerRequest;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
+import java.util.Objects;
+import java.util.function.Consumer;
 
 /**
  * Has the port. Decisions are answered straight from Vert.x, because Quarkus's router costs more than they do. The

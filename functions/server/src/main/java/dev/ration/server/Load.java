@@ -4,12 +4,11 @@ import dev.ration.api.Settings;
 import dev.ration.problem.Problem;
 import dev.ration.value.Amounts;
 import dev.ration.wire.Json;
+import jakarta.inject.Singleton;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
-
-import jakarta.inject.Singleton;
 import java.util.function.LongConsumer;
 import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
@@ -23,8 +22,8 @@ class Load {
 
     private final AtomicInteger requests = new AtomicInteger();
     private final AtomicLong bytes = new AtomicLong();
-    private final long mostBytes = Math.max(
-            2L * Json.LARGEST_BODY_BYTES, Runtime.getRuntime().maxMemory() / HEAP_SHARE);
+    private final long mostBytes =
+            Math.max(2L * Json.LARGEST_BODY_BYTES, Runtime.getRuntime().maxMemory() / HEAP_SHARE);
     private final long mostRequests;
     private final LongConsumer shed;
     private final CompletableFuture<Void> drained = new CompletableFuture<>();
@@ -66,14 +65,16 @@ class Load {
     Problem refusal() {
         shed.accept(1);
         String why = draining ? "This server is stopping" : "This server has too much to do";
-        return new Problem(503, draining ? "unavailable" : "overloaded", why + ". Nothing was changed; repeat the request");
+        return new Problem(
+                503, draining ? "unavailable" : "overloaded", why + ". Nothing was changed; repeat the request");
     }
 
     /** Refuses new requests, and waits for those under way. */
     void drain(long longestMillis) {
         draining = true;
         if (requests.get() > 0) {
-            drained.completeOnTimeout(null, longestMillis, TimeUnit.MILLISECONDS).join();
+            drained.completeOnTimeout(null, longestMillis, TimeUnit.MILLISECONDS)
+                    .join();
         }
     }
 

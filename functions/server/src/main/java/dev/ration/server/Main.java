@@ -2,7 +2,6 @@ package dev.ration.server;
 
 import dev.ration.api.Settings;
 import dev.ration.value.Texts;
-
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.annotations.QuarkusMain;
 

@@ -7,15 +7,14 @@ import dev.ration.job.JobLog;
 import dev.ration.wiring.Base;
 import dev.ration.wiring.Ration;
 import io.smallrye.mutiny.Uni;
-import java.time.Duration;
-import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-
 import io.smallrye.mutiny.infrastructure.Infrastructure;
 import io.vertx.ext.web.Router;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Serves {@code /q/metrics}. A job's age comes from the table, so it is the same whichever process ran the job. */
 @Singleton
@@ -30,15 +29,17 @@ class MetricsRoute {
     void add(@Observes Router router, Ration ration) {
         Base base = ration.base();
         // Anyone may ask, so asking often must not cost reads. With the table down, the ages go on growing.
-        Uni<Void> refreshed = Steps.ifPossible(
-                        Uni.createFrom().<List<JobLog.LastRun>>deferred(base.jobs()::lastRuns).invoke(this::remember))
+        Uni<Void> refreshed = Steps.ifPossible(Uni.createFrom()
+                        .<List<JobLog.LastRun>>deferred(base.jobs()::lastRuns)
+                        .invoke(this::remember))
                 .memoize()
                 .forFixedDuration(Duration.ofSeconds(1));
-        router.get("/q/metrics").handler(route -> refreshed
-                .emitOn(Infrastructure.getDefaultWorkerPool())
-                .map(nothing -> scrape(base.time().nowMillis()))
-                .subscribe()
-                .with(reply -> Replies.send(route.request(), reply), route::fail));
+        router.get("/q/metrics")
+                .handler(route -> refreshed
+                        .emitOn(Infrastructure.getDefaultWorkerPool())
+                        .map(nothing -> scrape(base.time().nowMillis()))
+                        .subscribe()
+                        .with(reply -> Replies.send(route.request(), reply), route::fail));
     }
 
     private void remember(List<JobLog.LastRun> runs) {

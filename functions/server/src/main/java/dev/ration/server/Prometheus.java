@@ -2,12 +2,6 @@ package dev.ration.server;
 
 import dev.ration.api.Reply;
 import dev.ration.metrics.Metrics;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.IntStream;
-
 import io.prometheus.metrics.core.datapoints.CounterDataPoint;
 import io.prometheus.metrics.core.datapoints.DistributionDataPoint;
 import io.prometheus.metrics.core.datapoints.GaugeDataPoint;
@@ -20,7 +14,12 @@ import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import io.prometheus.metrics.model.snapshots.Unit;
 import jakarta.inject.Singleton;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
 
 /** Ration's figures, and the JVM's, in the Prometheus client's registry. */
 @Singleton
@@ -39,36 +38,42 @@ class Prometheus implements Metrics {
 
     @Override
     public LongConsumer counter(String name, String... labels) {
-        CounterDataPoint point = counters.computeIfAbsent(name, unused -> Counter.builder()
-                        .name(PREFIX + name)
-                        .labelNames(everyOther(labels, 0))
-                        .withoutExemplars()
-                        .register(registry))
+        CounterDataPoint point = counters.computeIfAbsent(
+                        name,
+                        unused -> Counter.builder()
+                                .name(PREFIX + name)
+                                .labelNames(everyOther(labels, 0))
+                                .withoutExemplars()
+                                .register(registry))
                 .labelValues(everyOther(labels, 1));
         return point::inc;
     }
 
     @Override
     public LongConsumer timer(String name, String... labels) {
-        DistributionDataPoint point = timers.computeIfAbsent(name, unused -> Histogram.builder()
-                        .name(PREFIX + name)
-                        .unit(Unit.SECONDS)
-                        .labelNames(everyOther(labels, 0))
-                        .classicOnly()
-                        .classicUpperBounds(BOUNDS_SECONDS)
-                        .withoutExemplars()
-                        .register(registry))
+        DistributionDataPoint point = timers.computeIfAbsent(
+                        name,
+                        unused -> Histogram.builder()
+                                .name(PREFIX + name)
+                                .unit(Unit.SECONDS)
+                                .labelNames(everyOther(labels, 0))
+                                .classicOnly()
+                                .classicUpperBounds(BOUNDS_SECONDS)
+                                .withoutExemplars()
+                                .register(registry))
                 .labelValues(everyOther(labels, 1));
         return nanos -> point.observe(Unit.nanosToSeconds(nanos));
     }
 
     @Override
     public LongConsumer gauge(String name, String... labels) {
-        GaugeDataPoint point = gauges.computeIfAbsent(name, unused -> Gauge.builder()
-                        .name(PREFIX + name)
-                        .labelNames(everyOther(labels, 0))
-                        .withoutExemplars()
-                        .register(registry))
+        GaugeDataPoint point = gauges.computeIfAbsent(
+                        name,
+                        unused -> Gauge.builder()
+                                .name(PREFIX + name)
+                                .labelNames(everyOther(labels, 0))
+                                .withoutExemplars()
+                                .register(registry))
                 .labelValues(everyOther(labels, 1));
         return value -> point.set((double) value);
     }

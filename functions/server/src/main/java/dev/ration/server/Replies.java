@@ -1,23 +1,21 @@
 package dev.ration.server;
 
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-
 import dev.ration.api.Reply;
 import dev.ration.problem.Problem;
 import dev.ration.wire.Json;
 import dev.ration.wire.Route;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-
+import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
 import io.vertx.core.MultiMap;
-import io.netty.buffer.Unpooled;
 import io.vertx.core.buffer.impl.BufferImpl;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Writes replies to Vert.x. */
 final class Replies {

@@ -8,11 +8,10 @@ import dev.ration.value.Texts;
 import dev.ration.wire.Operation;
 import dev.ration.wiring.Base;
 import dev.ration.wiring.Ration;
-import io.smallrye.mutiny.Uni;
-
 import io.quarkus.runtime.StartupEvent;
 import io.quarkus.scheduler.Scheduled;
 import io.quarkus.scheduler.Scheduler;
+import io.smallrye.mutiny.Uni;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
@@ -36,12 +35,13 @@ class Schedule {
 
     void start(@Observes @Priority(AFTER_THE_OTHER_MODULES) StartupEvent event, Scheduler scheduler) {
         if (base.settings().get("RATION_SCHEDULE", text -> Texts.keyword(Switch.values(), text), "on") == Switch.ON) {
-            Operation.jobs().forEach(job -> scheduler
-                    .newJob(job.keyword())
-                    .setInterval(interval(job))
-                    .setConcurrentExecution(Scheduled.ConcurrentExecution.SKIP)
-                    .setAsyncTask(execution -> run(job))
-                    .schedule());
+            Operation.jobs()
+                    .forEach(job -> scheduler
+                            .newJob(job.keyword())
+                            .setInterval(interval(job))
+                            .setConcurrentExecution(Scheduled.ConcurrentExecution.SKIP)
+                            .setAsyncTask(execution -> run(job))
+                            .schedule());
         }
     }
 
@@ -59,7 +59,9 @@ class Schedule {
                 .replaceWithVoid()
                 .onFailure(failure -> failure instanceof Outage || failure instanceof Problem)
                 .recoverWithItem(failure -> {
-                    LOG.log(System.Logger.Level.WARNING, "The job " + job.keyword() + " failed: " + failure.getMessage());
+                    LOG.log(
+                            System.Logger.Level.WARNING,
+                            "The job " + job.keyword() + " failed: " + failure.getMessage());
                     return null;
                 });
     }

@@ -33,10 +33,12 @@ public final class CallersBenchmark {
             redis.kill();
             call(ration, IntStream.range(arrays / 2, arrays), "open", "degraded");
 
-            String java = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+            String java =
+                    Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
             String heap = Programs.run(List.of(java, "" + ration.pid(), "GC.class_histogram"));
             long liveBytes = Long.parseLong(heap.substring(heap.lastIndexOf(' ') + 1));
-            System.out.printf(Locale.ROOT, "%,d callers answered; %d MB of heap live%n", arrays * ARRAY, liveBytes >> 20);
+            System.out.printf(
+                    Locale.ROOT, "%,d callers answered; %d MB of heap live%n", arrays * ARRAY, liveBytes >> 20);
         }
     }
 

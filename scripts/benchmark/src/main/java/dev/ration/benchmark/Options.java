@@ -1,11 +1,12 @@
 package dev.ration.benchmark;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
 
 /** A benchmark's options, each given as {@code --name=value}. */
 record Options(Map<String, String> values) {

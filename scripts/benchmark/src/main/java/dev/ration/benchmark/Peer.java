@@ -33,7 +33,9 @@ final class Peer extends LocalServer {
     @Override
     protected ProcessBuilder command() {
         List<String> program = name.startsWith("flexible")
-                ? List.of(Programs.find("node"), Project.file("scripts/benchmark/node/peer.js").toString())
+                ? List.of(
+                        Programs.find("node"),
+                        Project.file("scripts/benchmark/node/peer.js").toString())
                 : List.of(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "@" + Project.file("functions/server/jvm.options"),
@@ -41,6 +43,7 @@ final class Peer extends LocalServer {
                         System.getProperty("java.class.path"),
                         Bucket4jPeer.class.getName());
         List<String> arguments = List.of("" + port(), redisUrl, name.substring(name.indexOf('-') + 1));
-        return new ProcessBuilder(Stream.concat(program.stream(), arguments.stream()).toList());
+        return new ProcessBuilder(
+                Stream.concat(program.stream(), arguments.stream()).toList());
     }
 }

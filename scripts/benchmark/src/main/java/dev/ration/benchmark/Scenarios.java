@@ -37,7 +37,9 @@ final class Scenarios {
         Map<String, Supplier<Trial.Load>> all = new LinkedHashMap<>();
         all.put(MANY, () -> rate(USERS));
         all.put(ONE, () -> rate(1));
-        all.put("rate-array", () -> new Trial.Load(posts("/rateLimit", calls(USERS, ""), ARRAY), ARRAY, () -> spent(USERS)));
+        all.put(
+                "rate-array",
+                () -> new Trial.Load(posts("/rateLimit", calls(USERS, ""), ARRAY), ARRAY, () -> spent(USERS)));
         for (String operation : List.of("consume", "check")) {
             all.put(operation + "-many", () -> quota(operation, subjects, 1));
             all.put(operation + "-one", () -> quota(operation, 1, 1));
@@ -73,7 +75,8 @@ final class Scenarios {
     private long sum(String path, List<String> entries, String field) {
         long sum = 0;
         for (String array : arrays(entries, ARRAY).toList()) {
-            for (JsonNode answer : ration.service().post(path, array).expect(200).json()) {
+            for (JsonNode answer :
+                    ration.service().post(path, array).expect(200).json()) {
                 sum += answer.required(field).asLong();
             }
         }

@@ -55,18 +55,21 @@ public final class SpeedBenchmark {
     private static List<Trial> trials(
             Options options, RationServer ration, RedisServer redis, Map<String, LocalServer> servers) {
         List<Trial> trials = new ArrayList<>();
-        new Scenarios(ration, options.text("algorithm")).all(options.number("subjects")).forEach((scenario, setUp) -> {
-            if (scenario.matches(options.text("scenarios"))) {
-                Trial.Load load = setUp.get();
-                servers.forEach((name, server) -> {
-                    if (name.equals(RATION)) {
-                        trials.add(new Trial(scenario, name, server, redis, load));
-                    } else if (scenario.equals(Scenarios.MANY) || scenario.equals(Scenarios.ONE)) {
-                        trials.add(new Trial(scenario, name, server, redis, new Trial.Load(load.wrk(), 1, null)));
+        new Scenarios(ration, options.text("algorithm"))
+                .all(options.number("subjects"))
+                .forEach((scenario, setUp) -> {
+                    if (scenario.matches(options.text("scenarios"))) {
+                        Trial.Load load = setUp.get();
+                        servers.forEach((name, server) -> {
+                            if (name.equals(RATION)) {
+                                trials.add(new Trial(scenario, name, server, redis, load));
+                            } else if (scenario.equals(Scenarios.MANY) || scenario.equals(Scenarios.ONE)) {
+                                trials.add(
+                                        new Trial(scenario, name, server, redis, new Trial.Load(load.wrk(), 1, null)));
+                            }
+                        });
                     }
                 });
-            }
-        });
         return trials;
     }
 
@@ -96,7 +99,9 @@ public final class SpeedBenchmark {
         System.out.println(Trial.HEADING);
         trials.forEach(trial -> System.out.println(trial.row()));
         System.out.println();
-        for (Trial own : trials.stream().filter(trial -> trial.contender().equals(RATION)).toList()) {
+        for (Trial own : trials.stream()
+                .filter(trial -> trial.contender().equals(RATION))
+                .toList()) {
             String against = own.scenario().endsWith("-one") ? Scenarios.ONE : Scenarios.MANY;
             trials.stream()
                     .filter(peer -> peer.scenario().equals(against)

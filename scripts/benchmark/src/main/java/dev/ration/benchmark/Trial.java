@@ -6,9 +6,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
-
 import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
 
 /** One load on one server, run several times with other trials in between. Every figure is the median of its runs. */
 final class Trial {
@@ -55,7 +54,8 @@ final class Trial {
         long answered = checked(load.wrk().run(server, seconds)).answered() * load.decisionsEach();
         long more = counted == null ? 0 : counted.getAsLong() - before - answered;
         if (more < 0 || more > (long) Wrk.CONNECTIONS * load.decisionsEach()) {
-            throw new IllegalStateException(scenario + ": " + answered + " allowed, but " + (answered + more) + " counted");
+            throw new IllegalStateException(
+                    scenario + ": " + answered + " allowed, but " + (answered + more) + " counted");
         }
     }
 
@@ -99,7 +99,8 @@ final class Trial {
 
     private Wrk.Run checked(Wrk.Run run) {
         if (run.refused() > 0 || run.socketErrors() > 0) {
-            throw new IllegalStateException(scenario + " on " + contender + " had errors: " + run + "\n" + server.log());
+            throw new IllegalStateException(
+                    scenario + " on " + contender + " had errors: " + run + "\n" + server.log());
         }
         return run;
     }

@@ -98,7 +98,8 @@ public record Limit(String name, long limit, long perMillis, Algorithm algorithm
         return switch (algorithm) {
             case FIXED_WINDOW, SLIDING_LOG -> perMillis;
             case SLIDING_WINDOW -> 2 * perMillis;
-            case TOKEN_BUCKET -> limit == 0 ? perMillis : Ratio.of(burst, perMillis, limit).ceiling();
+            case TOKEN_BUCKET ->
+                limit == 0 ? perMillis : Ratio.of(burst, perMillis, limit).ceiling();
         };
     }
 

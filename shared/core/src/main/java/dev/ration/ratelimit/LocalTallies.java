@@ -1,12 +1,13 @@
 package dev.ration.ratelimit;
 
+import static java.util.Objects.requireNonNull;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
-import static java.util.Objects.requireNonNull;
 
 /** Counts in this process alone, for as long as Redis is down. When it is full, the quietest callers are forgotten. */
 final class LocalTallies {
@@ -26,7 +27,9 @@ final class LocalTallies {
         byCounter.asMap().compute(attempt.counter(), (counter, known) -> {
             Map<String, Tally> byShape = known == null ? new HashMap<>(2) : known;
             var tallies = new Tallies(
-                    attempt.rule(), i -> byShape.getOrDefault(limits.get(i).shape(), Tally.of(limits.get(i))), nowMillis);
+                    attempt.rule(),
+                    i -> byShape.getOrDefault(limits.get(i).shape(), Tally.of(limits.get(i))),
+                    nowMillis);
             Verdict.Decided decided = tallies.take(attempt.cost());
             for (int i = 0; decided.refusing() == null && attempt.cost() > 0 && i < limits.size(); i++) {
                 byShape.put(limits.get(i).shape(), tallies.get(i));

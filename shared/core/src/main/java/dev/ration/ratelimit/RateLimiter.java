@@ -7,13 +7,12 @@ import dev.ration.policy.Catalog;
 import dev.ration.problem.Outage;
 import dev.ration.problem.Problem;
 import io.smallrye.mutiny.Uni;
+import io.smallrye.mutiny.subscription.UniEmitter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
-
-import io.smallrye.mutiny.subscription.UniEmitter;
 
 /** Decides whether calls are let through. */
 public final class RateLimiter {
@@ -134,7 +133,9 @@ public final class RateLimiter {
 
         private static Problem noRule(RateCall call) {
             return new Problem(
-                    404, "no-rule", "No rule for the API " + Problem.quote(call.api()) + " or for * covers this caller");
+                    404,
+                    "no-rule",
+                    "No rule for the API " + Problem.quote(call.api()) + " or for * covers this caller");
         }
 
         private static Problem unknownPlan() {

@@ -35,7 +35,11 @@ public final class RateRules {
         this.table = table;
         this.audit = audit;
         this.cached = new Cached<>(
-                stamps, time, 2, name -> name, name -> readAll(reads, RuleItems.ALL).map(RuleSet::new));
+                stamps,
+                time,
+                2,
+                name -> name,
+                name -> readAll(reads, RuleItems.ALL).map(RuleSet::new));
     }
 
     public Uni<List<RateRule>> list() {
@@ -57,16 +61,23 @@ public final class RateRules {
             }
         }
         return mustHaveRoom(scopes, rules)
-                .chain(() -> changing(scopes, rules, Steps.each(rules, rule -> stored(rule.scope())
-                        .chain(before -> audit.record(
-                                actor, change(before.orElse(null), rule), () -> table.update(RuleItems.write(rule)))))));
+                .chain(() -> changing(
+                        scopes,
+                        rules,
+                        Steps.each(
+                                rules,
+                                rule -> stored(rule.scope())
+                                        .chain(before -> audit.record(
+                                                actor,
+                                                change(before.orElse(null), rule),
+                                                () -> table.update(RuleItems.write(rule)))))));
     }
 
     /** Gives the rule that was deleted. */
     public Uni<RateRule> delete(String actor, RuleScope scope) {
         return stored(scope)
-                .map(rule -> rule.orElseThrow(() -> new Problem(
-                        404, "no-rule", "There is no such rule for the API " + Problem.quote(scope.api()))))
+                .map(rule -> rule.orElseThrow(() ->
+                        new Problem(404, "no-rule", "There is no such rule for the API " + Problem.quote(scope.api()))))
                 .call(rule -> changing(
                         Set.of(scope),
                         List.of(),
@@ -112,7 +123,9 @@ public final class RateRules {
         return reload().invoke(present -> {
             if (present.with(scopes, rules).all().size() > MOST_RULES) {
                 throw new Problem(
-                        422, "too-many-rules", "The most is " + MOST_RULES + " rules; give users a plan in their place");
+                        422,
+                        "too-many-rules",
+                        "The most is " + MOST_RULES + " rules; give users a plan in their place");
             }
         });
     }
@@ -131,7 +144,8 @@ public final class RateRules {
     }
 
     private static Uni<List<RateRule>> readAll(Table from, Range range) {
-        return from.queryAll(range).map(items -> items.stream().map(RuleItems::read).toList());
+        return from.queryAll(range)
+                .map(items -> items.stream().map(RuleItems::read).toList());
     }
 
     private static Audit.Change change(@Nullable RateRule before, @Nullable RateRule after) {

@@ -1,5 +1,7 @@
 package dev.ration.ratelimit;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.policy.Catalog;
@@ -12,7 +14,6 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
 
 /** Finds the rule for each call. A table that is slow or down holds up no decision: what was last known then goes. */
 final class RuleFinder {

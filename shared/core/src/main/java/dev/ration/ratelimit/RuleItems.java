@@ -1,5 +1,7 @@
 package dev.ration.ratelimit;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ration.flow.Ids;
 import dev.ration.table.Item;
 import dev.ration.table.Key;
@@ -11,7 +13,6 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
 
 /** Rules as the table and the audit hold them. */
 final class RuleItems {

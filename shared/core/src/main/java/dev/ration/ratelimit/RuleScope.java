@@ -9,7 +9,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Whom a rule is for: everyone on an API, those on one plan, or one user. */
-public record RuleScope(String api, @Nullable String user, @Nullable String plan) {
+public record RuleScope(
+        String api, @Nullable String user, @Nullable String plan) {
     /** The API whose rules are the default for every other. */
     public static final String ANY_API = "*";
 

@@ -64,6 +64,7 @@ public final class Tallies {
 
     private long moreAt(int index, long remaining) {
         return Math.min(
-                roomAt(index, remaining + 1), nowMillis + rule.finite().get(index).perMillis());
+                roomAt(index, remaining + 1),
+                nowMillis + rule.finite().get(index).perMillis());
     }
 }

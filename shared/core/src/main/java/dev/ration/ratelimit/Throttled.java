@@ -9,8 +9,10 @@ import org.jspecify.annotations.Nullable;
 final class Throttled {
     private static final int MOST_CALLERS = 50_000;
 
-    private final Cache<String, Refusal> refusals =
-            Caffeine.newBuilder().executor(Runnable::run).maximumSize(MOST_CALLERS).build();
+    private final Cache<String, Refusal> refusals = Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumSize(MOST_CALLERS)
+            .build();
 
     private record Refusal(Verdict.Decided verdict, long cost, long fromMillis, long untilMillis) {}
 

@@ -14,8 +14,8 @@ public sealed interface Verdict {
      * @param refusing the limit without room that takes longest to have it, or null if all had room
      * @param degraded a store was down, so this process counted alone or guessed the user's plan
      */
-    record Decided(RateRule rule, List<Reading> readings, @Nullable Reading refusing, boolean degraded)
-            implements Verdict {
+    record Decided(
+            RateRule rule, List<Reading> readings, @Nullable Reading refusing, boolean degraded) implements Verdict {
         public boolean allowed() {
             return refusing == null || rule.shadow();
         }

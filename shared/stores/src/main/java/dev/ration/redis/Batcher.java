@@ -1,6 +1,7 @@
 package dev.ration.redis;
 
 import io.smallrye.mutiny.Uni;
+import io.vertx.redis.client.Response;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
@@ -10,8 +11,6 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-
-import io.vertx.redis.client.Response;
 
 /**
  * Lets the calls that arrive together on an event loop share a round trip: one script run on a single Redis, and one
@@ -39,7 +38,8 @@ public final class Batcher<C, R> {
         List<R> decode(List<List<C>> groups, Response reply);
     }
 
-    private record Group<C, R>(String key, List<C> calls, List<Consumer<R>> results, List<Consumer<Throwable>> failures) {
+    private record Group<C, R>(
+            String key, List<C> calls, List<Consumer<R>> results, List<Consumer<Throwable>> failures) {
         Group(String key) {
             this(key, new ArrayList<>(1), new ArrayList<>(1), new ArrayList<>(1));
         }

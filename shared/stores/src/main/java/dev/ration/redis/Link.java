@@ -1,10 +1,6 @@
 package dev.ration.redis;
 
 import dev.ration.problem.Outage;
-import java.util.List;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
@@ -14,6 +10,9 @@ import io.vertx.redis.client.RedisOptions;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
 import java.util.ArrayDeque;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One pipelined connection, used by one event loop. The first call to miss its deadline ends it, with all that waits

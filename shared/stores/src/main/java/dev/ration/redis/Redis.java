@@ -2,13 +2,8 @@ package dev.ration.redis;
 
 import dev.ration.metrics.Metrics;
 import dev.ration.problem.Outage;
-import io.smallrye.mutiny.Uni;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-
 import io.netty.channel.EventLoop;
+import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.subscription.UniEmitter;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Handler;
@@ -17,7 +12,11 @@ import io.vertx.core.impl.ContextInternal;
 import io.vertx.core.impl.VertxInternal;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A single Redis or a cluster, connected to on first use, with one connection from each event loop to each node. Any

@@ -1,13 +1,12 @@
 package dev.ration.redis;
 
-import java.net.URI;
-import org.jspecify.annotations.Nullable;
-
 import io.vertx.core.net.NetClientOptions;
 import io.vertx.core.net.PemTrustOptions;
 import io.vertx.redis.client.ProtocolVersion;
 import io.vertx.redis.client.RedisOptions;
+import java.net.URI;
 import java.net.URISyntaxException;
+import org.jspecify.annotations.Nullable;
 
 /** Where Redis is and how to get in. It may hold a password, so no message repeats it. */
 public final class RedisAddress {

@@ -1,5 +1,7 @@
 package dev.ration.redis;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ration.flow.Time;
 import dev.ration.ratelimit.Limit;
 import dev.ration.ratelimit.RateRule;
@@ -7,16 +9,14 @@ import dev.ration.ratelimit.RateStore;
 import dev.ration.ratelimit.Tallies;
 import dev.ration.ratelimit.Tally;
 import dev.ration.ratelimit.Verdict;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-
 import io.vertx.core.buffer.Buffer;
 import io.vertx.redis.client.Response;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Rate-limit tallies in Redis: one key for each caller, API and limit, all of one caller and API in one slot. */
 public final class RedisRates implements RateStore {
@@ -78,7 +78,8 @@ public final class RedisRates implements RateStore {
             for (List<Call> group : groups) {
                 RateRule rule = rule(group);
                 int first = next;
-                var tallies = new Tallies(rule, i -> Tally.of(rule.finite().get(i), numbers(reply.get(first + i))), now);
+                var tallies =
+                        new Tallies(rule, i -> Tally.of(rule.finite().get(i), numbers(reply.get(first + i))), now);
                 group.forEach(call -> verdicts.add(tallies.take(call.attempt().cost())));
                 next += rule.finite().size();
             }
@@ -99,12 +100,13 @@ public final class RedisRates implements RateStore {
 
         private static byte[] packed(RateRule rule) {
             Buffer packed = Buffer.buffer();
-            rule.finite().forEach(limit -> packed.appendDouble(number(limit.algorithm()))
-                    .appendDouble((double) limit.limit())
-                    .appendDouble((double) limit.burst())
-                    .appendDouble((double) limit.perMillis())
-                    .appendDouble(limit.counts() == Limit.Counts.COST ? 1 : 0)
-                    .appendString(limit.memoryMillis() + SPARE_MILLIS + "\0"));
+            rule.finite()
+                    .forEach(limit -> packed.appendDouble(number(limit.algorithm()))
+                            .appendDouble((double) limit.limit())
+                            .appendDouble((double) limit.burst())
+                            .appendDouble((double) limit.perMillis())
+                            .appendDouble(limit.counts() == Limit.Counts.COST ? 1 : 0)
+                            .appendString(limit.memoryMillis() + SPARE_MILLIS + "\0"));
             return packed.getBytes();
         }
 

@@ -1,5 +1,7 @@
 package dev.ration.redis;
 
+import io.vertx.redis.client.Response;
+import io.vertx.redis.client.impl.ZModem;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -8,9 +10,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-
-import io.vertx.redis.client.Response;
-import io.vertx.redis.client.impl.ZModem;
 
 /** Which node serves which slot, as last heard. Shared by all event loops. */
 final class Topology {
@@ -53,7 +52,8 @@ final class Topology {
 
     /** A node to ask for the layout: a different one each time, and one that answers if there is any. */
     Node informant() {
-        List<Node> healthy = members().stream().filter(node -> !node.isFailing()).toList();
+        List<Node> healthy =
+                members().stream().filter(node -> !node.isFailing()).toList();
         return healthy.isEmpty() ? seed : healthy.get(Math.floorMod(turn.getAndIncrement(), healthy.size()));
     }
 
@@ -79,7 +79,8 @@ final class Topology {
         Arrays.fill(owners, informant);
         for (Response range : ranges) {
             Response master = range.get(2);
-            Node owner = named(Objects.toString(master.get(0), "") + ":" + master.get(1).toInteger(), informant);
+            Node owner = named(
+                    Objects.toString(master.get(0), "") + ":" + master.get(1).toInteger(), informant);
             Arrays.fill(owners, range.get(0).toInteger(), range.get(1).toInteger() + 1, owner);
         }
         layout = new Layout(List.of(owners), Stream.of(owners).distinct().toList());

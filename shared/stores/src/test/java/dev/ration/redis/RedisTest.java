@@ -1,10 +1,16 @@
 package dev.ration.redis;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
 import dev.ration.metrics.Metrics;
 import dev.ration.problem.Outage;
 import dev.ration.testkit.RedisCluster;
 import dev.ration.testkit.RedisServer;
 import io.smallrye.mutiny.Uni;
+import io.vertx.core.Vertx;
+import io.vertx.redis.client.Response;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,13 +21,6 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import static org.awaitility.Awaitility.await;
-
-import io.vertx.core.Vertx;
-import io.vertx.redis.client.Response;
 
 class RedisTest {
     private static final Vertx VERTX = Vertx.vertx();
