@@ -31,6 +31,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class AlgorithmsTest {
     private static final Vertx VERTX = Vertx.vertx();
     private static final long[] PERIODS = {7_001, Time.MINUTE, Time.HOUR, 100 * Time.DAY};
+    private static final List<Limit.Algorithm> ALGORITHMS = List.of(Limit.Algorithm.values());
     private static RedisCluster cluster;
 
     private final ManualTime time = new ManualTime("2027-03-10T12:00:00Z");
@@ -76,7 +77,7 @@ class AlgorithmsTest {
         var random = new SplittableRandom(seed);
         List<Limit> limits = new ArrayList<>(List.of(limit(random, algorithm, seed % PERIODS.length)));
         if (seed % 3 == 0) {
-            limits.add(limit(random, Limit.Algorithm.values()[random.nextInt(4)], (seed + 1) % PERIODS.length));
+            limits.add(limit(random, ALGORITHMS.get(random.nextInt(4)), (seed + 1) % PERIODS.length));
         }
         var rule = new RateRule(new RuleScope("api", null, null), limits, false);
         List<Reference> callers = List.of(new Reference(limits), new Reference(limits), new Reference(limits));

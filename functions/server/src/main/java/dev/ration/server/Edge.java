@@ -67,7 +67,7 @@ class Edge {
 
     /** Reads the body, whatever its content type, and runs the request to its end even if the caller hangs up. */
     void serve(HttpServerRequest http, Admitted admitted, Consumer<Reply> answer) {
-        if (http.method() == HttpMethod.GET || http.isEnded()) {
+        if (http.method().equals(HttpMethod.GET) || http.isEnded()) {
             run(http, admitted, NO_BODY, answer);
             return;
         }

@@ -10,6 +10,8 @@ public sealed interface Verdict {
     record Undecided(Problem problem) implements Verdict {}
 
     /**
+     * The call was judged by a rule.
+     *
      * @param readings one for each finite limit of the rule, after the call
      * @param refusing the limit without room that takes longest to have it, or null if all had room
      * @param degraded a store was down, so this process counted alone or guessed the user's plan
@@ -35,6 +37,10 @@ public sealed interface Verdict {
         }
     }
 
-    /** @param moreAtMillis when the call would fit, if it does not; else when more is left, at most a period ahead */
+    /**
+     * Where the caller stands with one limit.
+     *
+     * @param moreAtMillis when the call would fit, if it does not; else when more is left, at most a period ahead
+     */
     record Reading(Limit limit, long remaining, long moreAtMillis) {}
 }
