@@ -1,14 +1,12 @@
 package dev.ration.operation;
 
-import dev.ration.quota.Inquiry;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.api.Handler;
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
 import dev.ration.flow.Time;
 import dev.ration.metrics.Metrics;
-import dev.ration.quota.Demand;
+import dev.ration.quota.Inquiry;
 import dev.ration.quota.Quotas;
 import dev.ration.wire.DemandJson;
 import dev.ration.wire.Fields;
@@ -30,9 +28,19 @@ public final class Check implements Handler {
 
     @Override
     public Uni<Reply> handle(Request request) {
+        PlainDemands plain = PlainDemands.read(request.body().bytes());
+        if (plain != null) {
+            return check(plain.entries(), plain.isArray());
+        }
         JsonNode body = request.json();
-        List<Inquiry> entries = Fields.oneOrMany(body, (node, path) -> new Inquiry(DemandJson.read(Fields.of(node, path, FIELDS), false), null));
-        return body.isArray()
+        return check(
+                Fields.oneOrMany(
+                        body, (node, path) -> new Inquiry(DemandJson.read(Fields.of(node, path, FIELDS), false), null)),
+                body.isArray());
+    }
+
+    private Uni<Reply> check(List<Inquiry> entries, boolean isArray) {
+        return isArray
                 ? quotas.checkAll(entries).map(done -> decisions.array(entries))
                 : quotas.check(entries.get(0).demand()).map(decisions::answer);
     }

@@ -1,8 +1,5 @@
 package dev.ration.operation;
 
-import dev.ration.quota.Inquiry;
-import java.util.List;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.api.Handler;
 import dev.ration.api.Reply;
@@ -10,9 +7,13 @@ import dev.ration.api.Request;
 import dev.ration.flow.Time;
 import dev.ration.metrics.Metrics;
 import dev.ration.quota.Decision;
+import dev.ration.quota.Demand;
+import dev.ration.quota.Inquiry;
 import dev.ration.quota.Quotas;
 import dev.ration.wire.Operation;
 import io.smallrye.mutiny.Uni;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Decides and counts in one step. */
 public final class Consume implements Handler {
@@ -26,15 +27,28 @@ public final class Consume implements Handler {
 
     @Override
     public Uni<Reply> handle(Request request) {
+        PlainDemands plain = KeyedDemand.plain(request);
+        if (plain != null) {
+            return plain.isArray()
+                    ? array(plain.entries())
+                    : one(plain.entries().get(0).demand(), null);
+        }
         JsonNode body = request.json();
         if (body.isArray()) {
-            List<Inquiry> entries = KeyedDemand.array(request, body);
-            return quotas.consumeAll(entries).map(done -> decisions.array(entries));
+            return array(KeyedDemand.array(request, body));
         }
         KeyedDemand entry = KeyedDemand.one(request, body);
-        return quotas.consume(entry.demand(), entry.key())
+        return one(entry.demand(), entry.key());
+    }
+
+    private Uni<Reply> one(Demand demand, @Nullable String key) {
+        return quotas.consume(demand, key)
                 .map(decision -> decision instanceof Decision.Refused refused
                         ? decisions.refusal(refused)
                         : decisions.answer(decision));
+    }
+
+    private Uni<Reply> array(List<Inquiry> entries) {
+        return quotas.consumeAll(entries).map(done -> decisions.array(entries));
     }
 }

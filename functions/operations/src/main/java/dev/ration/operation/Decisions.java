@@ -1,19 +1,14 @@
 package dev.ration.operation;
 
-import dev.ration.quota.Inquiry;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.ration.api.Reply;
-import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.metrics.Metrics;
 import dev.ration.policy.Terms;
 import dev.ration.problem.Problem;
 import dev.ration.quota.Decision;
-import dev.ration.wire.Json;
+import dev.ration.quota.Inquiry;
 import dev.ration.wire.Operation;
 import dev.ration.wire.StandingJson;
-import io.smallrye.mutiny.Uni;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -21,8 +16,6 @@ import java.util.function.LongConsumer;
 
 /** Counts an operation's decisions, and turns them into replies. */
 final class Decisions {
-    private static final int TYPICAL_CHARS = 640;
-
     private final LongConsumer allowed;
     private final LongConsumer refused;
     private final LongConsumer wouldRefuse;
@@ -50,9 +43,7 @@ final class Decisions {
     /** 200 with the decision, whichever way it went. */
     Reply answer(Decision decision) {
         count(decision);
-        var text = new StringBuilder(TYPICAL_CHARS);
-        StandingJson.decision(text, decision);
-        return json(text);
+        return json(JsonText.write(out -> StandingJson.decision(out, decision)));
     }
 
     /** 429, with the time to wait if the window's end will bring room. */
@@ -68,18 +59,23 @@ final class Decisions {
 
     /** An entry that could not be decided holds its problem; the others are unaffected. */
     Reply array(List<Inquiry> entries) {
-        var text = new StringBuilder(TYPICAL_CHARS * entries.size()).append('[');
-        for (Inquiry entry : entries) {
-            text.append(text.length() > 1 ? "," : "");
-            Throwable failure = entry.failure();
-            if (failure == null) {
-                count(entry.decision());
-                StandingJson.decision(text, entry.decision());
-            } else {
-                text.append(new String(undecided(Reply.explain(failure)).body(), UTF_8));
+        return json(JsonText.write(out -> {
+            out.put('[');
+            for (int i = 0; i < entries.size(); i++) {
+                Inquiry entry = entries.get(i);
+                Throwable failure = entry.failure();
+                if (i > 0) {
+                    out.put(',');
+                }
+                if (failure == null) {
+                    count(entry.decision());
+                    StandingJson.decision(out, entry.decision());
+                } else {
+                    out.put(undecided(Reply.explain(failure)).body());
+                }
             }
-        }
-        return json(text.append(']'));
+            out.put(']');
+        }));
     }
 
     private static Reply undecided(Problem problem) {
@@ -91,7 +87,7 @@ final class Decisions {
         });
     }
 
-    private static Reply json(StringBuilder text) {
-        return new Reply(200, Reply.JSON, Map.of(), text.toString().getBytes(UTF_8));
+    private static Reply json(byte[] body) {
+        return new Reply(200, Reply.JSON, Map.of(), body);
     }
 }

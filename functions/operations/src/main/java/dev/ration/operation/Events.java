@@ -50,7 +50,8 @@ public final class Events implements Handler {
 
     private static Reply reply(List<Intake.Receipt> receipts) {
         long duplicates = receipts.stream().filter(Intake.Receipt::duplicate).count();
-        long rejected = receipts.stream().filter(each -> each.rejection() != null).count();
+        long rejected =
+                receipts.stream().filter(each -> each.rejection() != null).count();
         return Reply.object(202, out -> {
             out.writeNumberField("accepted", receipts.size() - duplicates - rejected);
             out.writeNumberField("duplicates", duplicates);

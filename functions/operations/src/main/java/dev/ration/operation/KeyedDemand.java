@@ -1,13 +1,12 @@
 package dev.ration.operation;
 
-import dev.ration.quota.Inquiry;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.ration.api.Request;
 import dev.ration.flow.Ids;
 import dev.ration.problem.Problem;
 import dev.ration.quota.Demand;
+import dev.ration.quota.Inquiry;
 import dev.ration.wire.DemandJson;
 import dev.ration.wire.Fields;
 import java.util.List;
@@ -17,6 +16,13 @@ import org.jspecify.annotations.Nullable;
 record KeyedDemand(Demand demand, @Nullable String key) {
     private static final List<String> FIELDS = DemandJson.fields("idempotencyKey");
     private static final String HEADER = "idempotency-key";
+
+    /** The entries of a body that has the usual shape and no key, or null. */
+    static @Nullable PlainDemands plain(Request request) {
+        return request.headers().get(HEADER) == null
+                ? PlainDemands.read(request.body().bytes())
+                : null;
+    }
 
     static KeyedDemand one(Request request, JsonNode body) {
         KeyedDemand read = read(body, "");

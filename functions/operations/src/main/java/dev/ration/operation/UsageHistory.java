@@ -1,5 +1,8 @@
 package dev.ration.operation;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ration.api.Handler;
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
@@ -19,8 +22,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 /** A subject's history for one resource, as JSON or, by {@code Accept}, as CSV. */
 public final class UsageHistory implements Handler {
@@ -81,7 +82,8 @@ public final class UsageHistory implements Handler {
                 .forEach(point -> text.append(fields(point).values().stream()
                         .map(cell -> Objects.toString(cell, ""))
                         .collect(Collectors.joining(",", "", "\r\n"))));
-        var reply = new Reply(200, "text/csv; charset=utf-8", Map.of(), text.toString().getBytes(UTF_8));
+        var reply = new Reply(
+                200, "text/csv; charset=utf-8", Map.of(), text.toString().getBytes(UTF_8));
         return listing.next() == null ? reply : reply.withHeader("Ration-Next", listing.next());
     }
 }

@@ -1,8 +1,5 @@
 package dev.ration.wiring;
 
-import dev.ration.ledger.Accounts;
-import dev.ration.ledger.Watch;
-
 import dev.ration.counter.Books;
 import dev.ration.counter.Chores;
 import dev.ration.counter.Counters;
@@ -11,6 +8,8 @@ import dev.ration.counter.Flush;
 import dev.ration.flow.Time;
 import dev.ration.history.History;
 import dev.ration.history.Rollover;
+import dev.ration.ledger.Accounts;
+import dev.ration.ledger.Watch;
 import dev.ration.operation.Check;
 import dev.ration.operation.Consume;
 import dev.ration.operation.Events;
@@ -47,7 +46,9 @@ public final class CounterWiring {
         var flush = new Flush(store, books, chores, base.catalog(), base.table(), time);
         base.jobs().add(Operation.FLUSH, flush);
         base.jobs()
-                .add(Operation.ROLLOVER, new Rollover(base.table(), base.catalog(), accounts, flush, time, historyMillis));
+                .add(
+                        Operation.ROLLOVER,
+                        new Rollover(base.table(), base.catalog(), accounts, flush, time, historyMillis));
         base.erasers().add(flush::erase);
 
         var history = new History(

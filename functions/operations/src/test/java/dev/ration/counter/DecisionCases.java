@@ -1,6 +1,9 @@
 package dev.ration.counter;
 
-import org.junit.jupiter.api.Test;
+import static dev.ration.counter.Service.array;
+import static dev.ration.counter.Service.demand;
+import static dev.ration.counter.Service.event;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.flow.Time;
@@ -15,13 +18,9 @@ import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static dev.ration.counter.Service.array;
-import static dev.ration.counter.Service.demand;
-import static dev.ration.counter.Service.event;
 
 /** Checks, consumes and events on fast resources. */
 abstract class DecisionCases extends Cases {
@@ -90,7 +89,8 @@ abstract class DecisionCases extends Cases {
             var answers = IntStream.range(0, 300)
                     .mapToObj(i -> (i % 3 == 0 ? other : service).consumeAsync(users[i % 4], 1))
                     .toList();
-            assertThat(answers.stream().collect(Collectors.groupingBy(each -> each.join().status(), Collectors.counting())))
+            assertThat(answers.stream()
+                            .collect(Collectors.groupingBy(each -> each.join().status(), Collectors.counting())))
                     .isEqualTo(Map.of(200, 150L, 429, 150L));
         }
         assertThat(Stream.of(users).mapToLong(service::used).sum()).isEqualTo(150);
@@ -100,10 +100,17 @@ abstract class DecisionCases extends Cases {
     @Test
     void itemsPassOrFailTogether() {
         service.limit("user", 10);
-        service.api.put("/quota/policies", "{'resource':'tokens','subjectType':'org','limit':100,'window':'hour'}").expect(200);
+        service.api
+                .put("/quota/policies", "{'resource':'tokens','subjectType':'org','limit':100,'window':'hour'}")
+                .expect(200);
         service.under(ORG, ANA);
         String both = "{'subject':'user:ana','items':[{'resource':'calls'},{'resource':'tokens','amount':60}]}";
-        assertThat(service.api.post("/quota/consume", both).expect(200).json().get("standings").findValuesAsText("used"))
+        assertThat(service.api
+                        .post("/quota/consume", both)
+                        .expect(200)
+                        .json()
+                        .get("standings")
+                        .findValuesAsText("used"))
                 .containsExactly("1", "1", "60", "60");
         JsonNode refusal = service.api.post("/quota/consume", both).expect(429).json();
         assertThat(refusal.get("resource").asText()).isEqualTo("tokens");
@@ -125,23 +132,33 @@ abstract class DecisionCases extends Cases {
             String subject = subjects.get(random.nextInt(4));
             long amount = random.nextInt(3) == 0 ? random.nextInt(50) : random.nextInt(4);
             List<String> chain = subject.equals(ANA) || subject.equals(BEN) ? List.of(subject, ORG) : List.of(subject);
-            boolean fits = chain.stream().allMatch(each -> used.getOrDefault(each, 0L) + amount <= (each.equals(ORG) ? 100 : 60));
+            boolean fits = chain.stream()
+                    .allMatch(each -> used.getOrDefault(each, 0L) + amount <= (each.equals(ORG) ? 100 : 60));
             chain.forEach(each -> used.merge(each, fits ? amount : 0, Long::sum));
             entries.add(demand(subject, amount));
             expected.add(fits + " " + chain.stream().map(used::get).toList());
         }
-        assertThat(service.api.post("/quota/consume", array(entries.stream())).expect(200).json().valueStream()
-                        .map(answer -> answer.get("allowed") + " " + answer.get("standings").findValuesAsText("used")))
+        assertThat(service.api
+                        .post("/quota/consume", array(entries.stream()))
+                        .expect(200)
+                        .json()
+                        .valueStream()
+                        .map(answer -> answer.get("allowed") + " "
+                                + answer.get("standings").findValuesAsText("used")))
                 .containsExactlyElementsOf(expected);
     }
 
     @Test
     void anEntryThatCannotBeDecidedLeavesTheOthersAlone() {
         service.limit("user", 10);
-        service.api.put("/quota/policies", "{'resource':'files','subjectType':'user','limit':1}").expect(200);
+        service.api
+                .put("/quota/policies", "{'resource':'files','subjectType':'user','limit':1}")
+                .expect(200);
         String file = "{'subject':'user:ana','resource':'files'}";
         JsonNode answers = service.api
-                .post("/quota/consume", array(Stream.of(demand(ANA, 1), demand("team:x", 1), file, file, demand(ANA, 1))))
+                .post(
+                        "/quota/consume",
+                        array(Stream.of(demand(ANA, 1), demand("team:x", 1), file, file, demand(ANA, 1))))
                 .expect(200)
                 .json();
         assertThat(answers.valueStream().map(answer -> answer.path("code").asText("ok")))
@@ -152,10 +169,13 @@ abstract class DecisionCases extends Cases {
     void aKeyTakesEffectOnceEvenWhenItsRepeatsRace() {
         service.limit("user", 5);
         service.under(ORG, ANA);
-        IntStream.range(0, 20).mapToObj(i -> service.consumeAsync(ANA, 5, "k")).toList()
+        IntStream.range(0, 20)
+                .mapToObj(i -> service.consumeAsync(ANA, 5, "k"))
+                .toList()
                 .forEach(answer -> answer.join().expect(200));
         assertThat(List.of(service.used(ANA), service.used(ORG))).containsExactly(5L, 5L);
-        assertThat(service.consume(ANA, 4, "k").expect(422).json().get("code").asText()).isEqualTo("id-reused");
+        assertThat(service.consume(ANA, 4, "k").expect(422).json().get("code").asText())
+                .isEqualTo("id-reused");
         service.consume(BEN, 4, "k").expect(200);
     }
 
@@ -163,7 +183,9 @@ abstract class DecisionCases extends Cases {
     void aRefusalDoesNotUseAKeyUp() {
         service.limit("org", 1);
         service.under(ORG, ANA);
-        IntStream.range(0, 5).mapToObj(i -> service.consumeAsync(ANA, 2, "k")).toList()
+        IntStream.range(0, 5)
+                .mapToObj(i -> service.consumeAsync(ANA, 2, "k"))
+                .toList()
                 .forEach(answer -> answer.join().expect(429));
         service.consume(ANA, 1, "k").expect(200);
         assertThat(List.of(service.used(ANA), service.used(ORG))).containsExactly(1L, 1L);
@@ -178,7 +200,10 @@ abstract class DecisionCases extends Cases {
             service.correct(ANA, used, true);
             assertThat(List.of(service.used(ANA), service.flushed(ANA))).containsExactly(used, used);
         }
-        assertThat(service.report(event("e", ANA, 3, null)).at("/rejected/0/code").asText()).isEqualTo("too-large");
+        assertThat(service.report(event("e", ANA, 3, null))
+                        .at("/rejected/0/code")
+                        .asText())
+                .isEqualTo("too-large");
     }
 
     @Test
@@ -215,10 +240,15 @@ abstract class DecisionCases extends Cases {
                 event("taken", ANA, 2, null),
                 event("good", ANA, 2, null),
                 event("good", ANA, 3, null));
-        assertThat(answer.get("rejected").valueStream().map(each -> each.get("index") + " " + each.get("code").asText()))
-                .containsExactly("0 too-old", "1 in-the-future", "2 no-policy", "3 invalid", "4 id-reused", "6 id-reused");
+        assertThat(answer.get("rejected")
+                        .valueStream()
+                        .map(each -> each.get("index") + " " + each.get("code").asText()))
+                .containsExactly(
+                        "0 too-old", "1 in-the-future", "2 no-policy", "3 invalid", "4 id-reused", "6 id-reused");
         assertThat(service.used(ANA)).isEqualTo(3);
-        service.api.post("/quota/events", "[{'id':'x','subject':'user:ana','resource':'calls','amuont':1}]").expect(400);
+        service.api
+                .post("/quota/events", "[{'id':'x','subject':'user:ana','resource':'calls','amuont':1}]")
+                .expect(400);
     }
 
     @Test

@@ -1,18 +1,19 @@
 package dev.ration.counter;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.ration.testkit.RedisCluster;
 import dev.ration.wire.Operation;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static org.awaitility.Awaitility.await;
 
 class FailoverTest {
     private static final String ORG = "org:acme";
-    private static final List<String> USERS = IntStream.range(0, 12).mapToObj(i -> "user:" + i).toList();
+    private static final List<String> USERS =
+            IntStream.range(0, 12).mapToObj(i -> "user:" + i).toList();
 
     @Test
     void afterEachMasterFailsOverTheCountsAreThereAndTheLimitsHold() {
@@ -30,7 +31,10 @@ class FailoverTest {
                 await().atMost(Duration.ofMinutes(1)).until(() -> USERS.stream().allMatch(service::isHealthy));
                 assertThat(USERS.stream().map(service::used)).containsOnly(5L);
             }
-            assertThat(USERS.stream().mapToLong(user -> service.consumeMany(user, 10)).sum()).isEqualTo(39);
+            assertThat(USERS.stream()
+                            .mapToLong(user -> service.consumeMany(user, 10))
+                            .sum())
+                    .isEqualTo(39);
         }
     }
 }

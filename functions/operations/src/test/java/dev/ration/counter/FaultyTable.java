@@ -1,17 +1,15 @@
 package dev.ration.counter;
 
-import dev.ration.ledger.AccountKey;
-
 import dev.ration.flow.Steps;
+import dev.ration.ledger.AccountKey;
 import dev.ration.problem.Outage;
 import dev.ration.table.Table;
 import dev.ration.table.Update;
 import io.smallrye.mutiny.Uni;
+import java.lang.reflect.Proxy;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
-
-import java.lang.reflect.Proxy;
 
 /** Stands before the real table, to take it down or to make something happen just before an account is written. */
 final class FaultyTable {

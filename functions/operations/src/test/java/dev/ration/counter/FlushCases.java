@@ -1,6 +1,8 @@
 package dev.ration.counter;
 
-import org.junit.jupiter.api.Test;
+import static dev.ration.counter.Service.array;
+import static dev.ration.counter.Service.demand;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
@@ -12,10 +14,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static dev.ration.counter.Service.array;
-import static dev.ration.counter.Service.demand;
+import org.junit.jupiter.api.Test;
 
 /** Flushing, seeding and erasing. */
 abstract class FlushCases extends Cases {
@@ -74,18 +73,24 @@ abstract class FlushCases extends Cases {
     void flushesThatAreCutShortOrOverlapLeaveNothingOut() {
         service.limit("user", 100);
         List<String> users = IntStream.range(0, 40).mapToObj(i -> "user:" + i).toList();
-        service.api.post("/quota/consume", array(users.stream().map(user -> demand(user, 3)))).expect(200);
-        assertThat(service.start(Operation.FLUSH, service.time().nowMillis()).join().status())
+        service.api
+                .post("/quota/consume", array(users.stream().map(user -> demand(user, 3))))
+                .expect(200);
+        assertThat(service.start(Operation.FLUSH, service.time().nowMillis())
+                        .join()
+                        .status())
                 .isEqualTo(Job.Status.PARTIAL);
 
         var writes = new AtomicInteger();
-        table.beforeAccountWrite = update -> writes.incrementAndGet() > 10 ? Steps.fail(Outage.lasting("Cut off")) : Steps.done();
+        table.beforeAccountWrite =
+                update -> writes.incrementAndGet() > 10 ? Steps.fail(Outage.lasting("Cut off")) : Steps.done();
         service.start(Operation.FLUSH).handle((report, failure) -> report).join();
         table.beforeAccountWrite = update -> Steps.done();
         assertThat(users.stream().mapToLong(service::flushed).sum()).isEqualTo(30);
 
         try (Service other = service.another()) {
-            CompletableFuture.allOf(other.start(Operation.FLUSH), service.start(Operation.FLUSH)).join();
+            CompletableFuture.allOf(other.start(Operation.FLUSH), service.start(Operation.FLUSH))
+                    .join();
         }
         assertThat(users.stream().map(service::flushed)).containsOnly(3L);
     }
@@ -121,7 +126,9 @@ abstract class FlushCases extends Cases {
     }
 
     private static void delete(Service through, String subject) {
-        assertThat(through.api.delete("/quota/subjects?subject=" + Caller.encode(subject)).status())
+        assertThat(through.api
+                        .delete("/quota/subjects?subject=" + Caller.encode(subject))
+                        .status())
                 .isBetween(200, 204);
     }
 }

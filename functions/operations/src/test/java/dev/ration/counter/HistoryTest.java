@@ -1,6 +1,7 @@
 package dev.ration.counter;
 
-import org.junit.jupiter.api.Test;
+import static dev.ration.counter.Service.event;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.flow.Time;
@@ -12,11 +13,9 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static dev.ration.counter.Service.event;
 
 class HistoryTest extends Cases {
     HistoryTest() {
@@ -28,7 +27,11 @@ class HistoryTest extends Cases {
     void aClosedWindowKeepsItsLimitAndTakesLateEventsIn(String counting) {
         String daily = "'window':'day','counting':'" + counting + "'";
         service.policy("user", 100, daily);
-        service.api.post("/quota/grants", "{'subject':'user:ana','resource':'calls','amount':5,'validUntil':'2027-03-11T00:00:00Z','reason':'launch'}").expect(201);
+        service.api
+                .post(
+                        "/quota/grants",
+                        "{'subject':'user:ana','resource':'calls','amount':5,'validUntil':'2027-03-11T00:00:00Z','reason':'launch'}")
+                .expect(201);
         service.consume(ANA, 7).expect(200);
         service.run(Operation.FLUSH);
         service.consume(ANA, 1).expect(200);
@@ -41,7 +44,8 @@ class HistoryTest extends Cases {
         service.policy("user", 50, daily);
         service.report(event("late", ANA, 2, "2027-03-10T23:00:00Z"), event("now", ANA, 4, null));
         Stream.of(Operation.FLUSH, Operation.EXPIRE, Operation.ROLLOVER).forEach(service::run);
-        assertThat(service.history(ANA, "")).containsExactly("2027-03-10T00:00:00Z 10/105", "2027-03-11T00:00:00Z 4/50");
+        assertThat(service.history(ANA, ""))
+                .containsExactly("2027-03-10T00:00:00Z 10/105", "2027-03-11T00:00:00Z 4/50");
         assertThat(service.used(ANA)).isEqualTo(4);
     }
 
@@ -51,9 +55,13 @@ class HistoryTest extends Cases {
         IntStream.range(0, 10).forEach(i -> service.consume("user:" + i, 1).expect(200));
         service.run(Operation.FLUSH);
         service.time().advance(Time.DAY);
-        assertThat(service.start(Operation.ROLLOVER, service.time().nowMillis()).join().status()).isEqualTo(Job.Status.PARTIAL);
+        assertThat(service.start(Operation.ROLLOVER, service.time().nowMillis())
+                        .join()
+                        .status())
+                .isEqualTo(Job.Status.PARTIAL);
         try (Service other = service.another()) {
-            CompletableFuture.allOf(other.start(Operation.ROLLOVER), service.start(Operation.ROLLOVER)).join();
+            CompletableFuture.allOf(other.start(Operation.ROLLOVER), service.start(Operation.ROLLOVER))
+                    .join();
         }
         assertThat(service.run(Operation.ROLLOVER).counts()).containsEntry("visited", 0L);
         service.limit("user", 1);
@@ -69,16 +77,21 @@ class HistoryTest extends Cases {
         service.time().advance(2 * Time.DAY);
         service.consume(ANA, 1).expect(200);
         service.consume(ANA, 1).expect(200);
-        assertThat(service.history(ANA, "")).containsExactly("2027-03-10T00:00:00Z 7/100", "2027-03-12T00:00:00Z 9/100");
+        assertThat(service.history(ANA, ""))
+                .containsExactly("2027-03-10T00:00:00Z 7/100", "2027-03-12T00:00:00Z 9/100");
         assertThat(service.history(ANA, "&from=2027-03-12T08:00:00Z")).hasSize(1);
     }
 
     @Test
     void fromAndToPickTheWindowsThatOverlapThem() {
         threeDays();
-        assertThat(service.history(ANA, "&from=2027-03-09&to=2027-03-09")).containsExactly("2027-03-09T00:00:00Z 2/100");
-        assertThat(service.history(ANA, "&from=2027-03-09T01:00:00+02:00&to=2027-03-10T00:00:00Z")).hasSize(2);
-        service.api.get("/quota/history?subject=user:ana&resource=calls&from=2027-03-10&to=2027-03-01").expect(400);
+        assertThat(service.history(ANA, "&from=2027-03-09&to=2027-03-09"))
+                .containsExactly("2027-03-09T00:00:00Z 2/100");
+        assertThat(service.history(ANA, "&from=2027-03-09T01:00:00+02:00&to=2027-03-10T00:00:00Z"))
+                .hasSize(2);
+        service.api
+                .get("/quota/history?subject=user:ana&resource=calls&from=2027-03-10&to=2027-03-01")
+                .expect(400);
     }
 
     @Test
@@ -92,20 +105,28 @@ class HistoryTest extends Cases {
     void historyComesAsCsvByAccept() {
         threeDays();
         Answer answer = service.api
-                .send("GET", "/quota/history?subject=user:ana&resource=calls&from=2027-03-10", "", Map.of("accept", "text/csv"))
+                .send(
+                        "GET",
+                        "/quota/history?subject=user:ana&resource=calls&from=2027-03-10",
+                        "",
+                        Map.of("accept", "text/csv"))
                 .join();
         assertThat(answer.header("Content-Type")).startsWith("text/csv");
-        assertThat(answer.text()).isEqualTo("windowStart,windowEnd,used,limit\r\n2027-03-10T00:00:00Z,2027-03-11T00:00:00Z,3,100\r\n");
+        assertThat(answer.text())
+                .isEqualTo("windowStart,windowEnd,used,limit\r\n2027-03-10T00:00:00Z,2027-03-11T00:00:00Z,3,100\r\n");
     }
 
     @Test
     void aLongHistoryComesInPages() {
         service.policy("user", 100, "'window':'1m'");
         service.report(IntStream.range(0, 510)
-                .mapToObj(i -> event("e" + i, ANA, 1, Texts.instant(service.time().nowMillis() - i * Time.MINUTE)))
+                .mapToObj(
+                        i -> event("e" + i, ANA, 1, Texts.instant(service.time().nowMillis() - i * Time.MINUTE)))
                 .toArray(String[]::new));
         service.run(Operation.FLUSH);
-        JsonNode first = service.api.get("/quota/history?subject=user:ana&resource=calls").json();
+        JsonNode first = service.api
+                .get("/quota/history?subject=user:ana&resource=calls")
+                .json();
         assertThat(first.get("history")).hasSize(500);
         assertThat(service.history(ANA, "&next=" + first.get("next").asText())).hasSize(10);
     }
@@ -113,7 +134,9 @@ class HistoryTest extends Cases {
     private void threeDays() {
         service.limit("user", 100);
         service.report(
-                event("a", ANA, 1, "2027-03-08T12:00:00Z"), event("b", ANA, 2, "2027-03-09T12:00:00Z"), event("c", ANA, 3, null));
+                event("a", ANA, 1, "2027-03-08T12:00:00Z"),
+                event("b", ANA, 2, "2027-03-09T12:00:00Z"),
+                event("c", ANA, 3, null));
         service.run(Operation.FLUSH);
     }
 }

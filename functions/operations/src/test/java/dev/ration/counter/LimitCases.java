@@ -1,15 +1,15 @@
 package dev.ration.counter;
 
-import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ration.flow.Time;
 import dev.ration.wire.Operation;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Windows, grants, thresholds, grace and shadow on fast resources. */
 abstract class LimitCases extends Cases {
@@ -47,7 +47,9 @@ abstract class LimitCases extends Cases {
     void aMonthAnchoredOnThe31stEndsOnTheLastDayOfShorterOnes() {
         service.time().set("2027-01-31T10:00:00Z");
         service.policy("user", 1, "'window':'month'");
-        service.api.put("/quota/subjects", "{'subject':'user:ana','anchor':'2027-01-31'}").expect(200);
+        service.api
+                .put("/quota/subjects", "{'subject':'user:ana','anchor':'2027-01-31'}")
+                .expect(200);
         usesUpUntil("2027-02-28T00:00:00Z");
         usesUpUntil("2027-03-31T00:00:00Z");
     }
@@ -63,10 +65,15 @@ abstract class LimitCases extends Cases {
     @Test
     void aGrantRaisesTheLimitUntilItsOwnInstant() {
         service.limit("user", 10);
-        service.api.post("/quota/grants", "{'subject':'user:ana','resource':'calls','amount':5,'validFor':'10s','reason':'launch'}").expect(201);
+        service.api
+                .post(
+                        "/quota/grants",
+                        "{'subject':'user:ana','resource':'calls','amount':5,'validFor':'10s','reason':'launch'}")
+                .expect(201);
         service.consume(ANA, 12).expect(200);
         service.time().advance(10 * Time.SECOND);
-        assertThat(service.consume(ANA, 1).expect(429).json().get("state").asText()).isEqualTo("grace");
+        assertThat(service.consume(ANA, 1).expect(429).json().get("state").asText())
+                .isEqualTo("grace");
         assertThat(service.notifications(ANA)).contains("grace-started");
     }
 
@@ -74,7 +81,9 @@ abstract class LimitCases extends Cases {
     void eachThresholdWarnsOnceHoweverManyRaceAcrossIt() {
         service.limit("user", 100);
         try (Service other = service.another()) {
-            IntStream.range(0, 120).mapToObj(i -> (i % 2 == 0 ? other : service).consumeAsync(ANA, 1)).toList()
+            IntStream.range(0, 120)
+                    .mapToObj(i -> (i % 2 == 0 ? other : service).consumeAsync(ANA, 1))
+                    .toList()
                     .forEach(CompletableFuture::join);
         }
         assertThat(service.notifications(ANA)).containsExactlyInAnyOrder("80", "100");
@@ -104,10 +113,15 @@ abstract class LimitCases extends Cases {
         service.consume(ANA, 110).expect(200);
         service.time().advance(59 * Time.MINUTE);
         service.consume(ANA, 41).expect(429);
-        assertThat(service.consume(ANA, 10).expect(200).json().at("/standings/1/graceEndsAt").asText())
+        assertThat(service.consume(ANA, 10)
+                        .expect(200)
+                        .json()
+                        .at("/standings/1/graceEndsAt")
+                        .asText())
                 .isEqualTo("2027-03-10T13:00:00Z");
         service.time().advance(Time.MINUTE);
-        assertThat(service.consume(ANA, 1).expect(429).json().get("state").asText()).isEqualTo("enforced");
+        assertThat(service.consume(ANA, 1).expect(429).json().get("state").asText())
+                .isEqualTo("enforced");
         service.run(Operation.EXPIRE);
         assertThat(service.notifications(ORG)).containsExactlyInAnyOrder("80", "100", "grace-started", "grace-ended");
     }
@@ -118,7 +132,8 @@ abstract class LimitCases extends Cases {
         service.consume(ANA, 110).expect(200);
         service.time().advance(2 * Time.HOUR);
         service.policy("user", 200, SOFT);
-        assertThat(service.consume(ANA, 100).expect(200).json().get("state").asText()).isEqualTo("grace");
+        assertThat(service.consume(ANA, 100).expect(200).json().get("state").asText())
+                .isEqualTo("grace");
         service.consume(ANA, 1).expect(200);
         assertThat(service.standing(ANA).get("graceEndsAt").asText()).isEqualTo("2027-03-10T15:00:00Z");
     }
@@ -133,14 +148,17 @@ abstract class LimitCases extends Cases {
         service.run(Operation.EXPIRE);
         service.run(Operation.EXPIRE);
         service.time().advance(Time.HOUR);
-        assertThat(service.consume(ANA, 1).expect(429).json().get("state").asText()).isEqualTo("enforced");
+        assertThat(service.consume(ANA, 1).expect(429).json().get("state").asText())
+                .isEqualTo("enforced");
     }
 
     @Test
     void shadowCountsAndTellsButRefusesAndNotifiesNobody() {
         service.policy("user", 1, "'window':'day','shadow':true");
-        assertThat(service.consume(ANA, 1).expect(200).json().has("wouldRefuse")).isFalse();
-        assertThat(service.consume(ANA, 1).expect(200).json().get("wouldRefuse").asBoolean()).isTrue();
+        assertThat(service.consume(ANA, 1).expect(200).json().has("wouldRefuse"))
+                .isFalse();
+        assertThat(service.consume(ANA, 1).expect(200).json().get("wouldRefuse").asBoolean())
+                .isTrue();
         service.run(Operation.FLUSH);
         assertThat(service.flushed(ANA)).isEqualTo(2);
         assertThat(service.notifications(ANA)).isEmpty();
@@ -153,7 +171,8 @@ abstract class LimitCases extends Cases {
         service.consume(ANA, 50).expect(200);
         service.consume(BEN, 7).expect(200);
         service.correct(ANA, 20, false);
-        assertThat(List.of(service.used(ANA), service.used(ORG), service.flushed(ORG))).containsExactly(20L, 27L, 27L);
+        assertThat(List.of(service.used(ANA), service.used(ORG), service.flushed(ORG)))
+                .containsExactly(20L, 27L, 27L);
         service.correct(ANA, 90, true);
         service.correct(BEN, 90, false);
         assertThat(service.notifications(ANA)).isEmpty();
@@ -161,7 +180,8 @@ abstract class LimitCases extends Cases {
     }
 
     private void usesUpUntil(String resetsAt) {
-        assertThat(service.consume(ANA, 1).expect(200).json().get("resetsAt").asText()).isEqualTo(resetsAt);
+        assertThat(service.consume(ANA, 1).expect(200).json().get("resetsAt").asText())
+                .isEqualTo(resetsAt);
         service.time().set(resetsAt);
         service.time().advance(-1);
         service.consume(ANA, 1).expect(429);

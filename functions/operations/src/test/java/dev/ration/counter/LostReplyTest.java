@@ -1,14 +1,14 @@
 package dev.ration.counter;
 
+import static dev.ration.counter.Cases.ANA;
+import static dev.ration.counter.Service.event;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static dev.ration.counter.Cases.ANA;
-import static dev.ration.counter.Service.event;
 
 class LostReplyTest {
     private final Relay relay = new Relay(Stores.single().nodes().get(0));
@@ -71,7 +71,8 @@ class LostReplyTest {
     void eventsAndCorrectionsWhoseRepliesAreLostTakeEffectOnce() {
         relay.repliesToLose.set(2);
         service.api.post("/quota/events", event("e", ANA, 7, null)).expect(503);
-        assertThat(service.report(event("e", ANA, 7, null)).get("accepted").asInt()).isEqualTo(1);
+        assertThat(service.report(event("e", ANA, 7, null)).get("accepted").asInt())
+                .isEqualTo(1);
         assertThat(service.used(ANA)).isEqualTo(8);
         service.under(Cases.ORG, ANA);
         relay.repliesToLose.set(1);

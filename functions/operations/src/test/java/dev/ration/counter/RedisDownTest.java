@@ -1,5 +1,11 @@
 package dev.ration.counter;
 
+import static dev.ration.counter.Cases.ANA;
+import static dev.ration.counter.Cases.BEN;
+import static dev.ration.counter.Cases.ORG;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.ration.testkit.Answer;
 import dev.ration.testkit.RedisServer;
 import dev.ration.wire.Operation;
@@ -8,12 +14,6 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static dev.ration.counter.Cases.ANA;
-import static dev.ration.counter.Cases.BEN;
-import static dev.ration.counter.Cases.ORG;
-import static org.awaitility.Awaitility.await;
 
 class RedisDownTest {
     private final RedisServer redis = RedisServer.start();
@@ -100,7 +100,9 @@ class RedisDownTest {
 
         service.consume(ANA, 1).expect(200);
         service.run(Operation.FLUSH);
-        assertThat(List.of(service.flushed(ANA), service.check(ANA, 1).get("used").asLong())).containsOnly(510L);
+        assertThat(List.of(
+                        service.flushed(ANA), service.check(ANA, 1).get("used").asLong()))
+                .containsOnly(510L);
     }
 
     private static boolean isDegradedOr503(Answer answer) {

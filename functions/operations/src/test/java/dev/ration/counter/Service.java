@@ -1,5 +1,7 @@
 package dev.ration.counter;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.flow.ManualTime;
 import dev.ration.flow.Time;
@@ -18,7 +20,6 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Ration in this JVM, with short words for what the counters' tests do again and again. The resource is "calls". */
 final class Service implements AutoCloseable {

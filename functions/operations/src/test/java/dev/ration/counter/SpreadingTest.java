@@ -1,12 +1,12 @@
 package dev.ration.counter;
 
-import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ration.redis.Redis;
 import dev.ration.wire.Operation;
 import java.util.List;
 import java.util.stream.IntStream;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Test;
 
 /** A counter is busy from 2,000 calls in one second, and the tests' clock stands still until they move it. */
 class SpreadingTest extends Cases {
@@ -20,7 +20,8 @@ class SpreadingTest extends Cases {
     @Test
     void aBusyCounterSpreadsOverSixteenSlotsAndFlushesItsTrueSum() {
         long used = spread(1_000_000);
-        assertThat(stores.keys(SPREAD_KEYS).stream().map(Redis::slot).distinct()).hasSize(16);
+        assertThat(stores.keys(SPREAD_KEYS).stream().map(Redis::slot).distinct())
+                .hasSize(16);
         service.run(Operation.FLUSH);
         assertThat(service.flushed(ANA)).isEqualTo(used);
     }
@@ -44,7 +45,8 @@ class SpreadingTest extends Cases {
         long used = spread(1_000_000);
         try (Service other = service.another()) {
             other.consume(ANA, 1_000_000 - used).expect(200);
-            assertThat(other.consume(ANA, 1).expect(429).json().get("used").asLong()).isEqualTo(1_000_000);
+            assertThat(other.consume(ANA, 1).expect(429).json().get("used").asLong())
+                    .isEqualTo(1_000_000);
         }
         assertThat(service.consumeMany(ANA, 100)).isZero();
     }
@@ -77,12 +79,15 @@ class SpreadingTest extends Cases {
                         .mapToObj(i -> (i % 2 == 0 ? service : other).consumeAsync(i % 3 == 0 ? ANA : BEN, 1))
                         .toList();
                 service.time().advance(20);
-                allowed += answers.stream().filter(answer -> answer.join().status() == 200).count();
+                allowed += answers.stream()
+                        .filter(answer -> answer.join().status() == 200)
+                        .count();
             }
         }
         assertThat(stores.keys(SPREAD_KEYS)).hasSizeGreaterThanOrEqualTo(16);
         assertThat(allowed).isEqualTo(8000);
-        assertThat(List.of(service.used(ORG), service.used(ANA) + service.used(BEN))).containsOnly(60_000L);
+        assertThat(List.of(service.used(ORG), service.used(ANA) + service.used(BEN)))
+                .containsOnly(60_000L);
     }
 
     /** Makes the counter busy, and leaves spending in every slice that the main key has not heard of. */

@@ -1,13 +1,14 @@
 package dev.ration.counter;
 
-import dev.ration.ledger.Account;
-import dev.ration.ledger.Accounts;
-import dev.ration.ledger.Watch;
+import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
+import dev.ration.ledger.Account;
+import dev.ration.ledger.Accounts;
+import dev.ration.ledger.Watch;
 import dev.ration.policy.Resource;
 import dev.ration.policy.Terms;
 import dev.ration.problem.Outage;
@@ -23,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /**
  * What may be allowed on an account while Redis is down: 1% of its limit for the whole fleet, and never past the last
@@ -171,7 +171,7 @@ final class Allowance {
             return Account.touch(account.key())
                     .set(Account.WINDOW_END, terms.window().endMillis())
                     .add(Account.USED, drawn)
-.add(Books.TOTAL, drawn)
+                    .add(Books.TOTAL, drawn)
                     .add(Books.OUTAGE, drawn)
                     .when(Condition.atMost(Books.OUTAGE, account.main().number(Books.OUTAGE) + slack))
                     .when(Condition.atMost(Account.USED, account.used() + slack));

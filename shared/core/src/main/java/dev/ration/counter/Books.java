@@ -1,13 +1,12 @@
 package dev.ration.counter;
 
 import dev.ration.flow.SharedRuns;
+import dev.ration.flow.Steps;
+import dev.ration.job.Queue;
 import dev.ration.ledger.Account;
 import dev.ration.ledger.AccountKey;
 import dev.ration.ledger.Accounts;
 import dev.ration.ledger.Watch;
-
-import dev.ration.flow.Steps;
-import dev.ration.job.Queue;
 import dev.ration.policy.Terms;
 import dev.ration.problem.Outage;
 import dev.ration.quota.Balance;
@@ -58,9 +57,11 @@ public final class Books {
     Uni<Tally> seed(Terms terms) {
         Counter counter = Counter.of(terms);
         return Uni.createFrom()
-                .deferred(() -> seeds.join(counter, () -> accounts.read(counter.account())
-                        .chain(account -> store.adopt(
-                                counter, tally(account, terms.window().endMillis())))));
+                .deferred(() -> seeds.join(
+                        counter,
+                        () -> accounts.read(counter.account())
+                                .chain(account -> store.adopt(
+                                        counter, tally(account, terms.window().endMillis())))));
     }
 
     /** The counter and its account taken together, or whichever of the two can be had. */
@@ -138,7 +139,7 @@ public final class Books {
                 Condition.atMost(UNDONE, tally.undone()));
         Update update = new Update(counter.account().key())
                 .set(Account.USED, tally.used())
-.set(TOTAL, tally.used())
+                .set(TOTAL, tally.used())
                 .set(Account.WINDOW_END, tally.endMillis())
                 .set(GENERATION, tally.generation())
                 .set(ADDED, tally.added())
@@ -150,11 +151,14 @@ public final class Books {
                 .when(Condition.any(notBehind, Condition.atMost(GENERATION, tally.generation() - 1)))
                 .when(Condition.any(Condition.is(OUTAGE, tally.outage()), Condition.missing()));
         // A marker that is there is due no later than the window's end, and leads to the rollover too.
-        Queue.ROLLOVER.mark(new Update(update.key()), tally.endMillis()).changes().forEach((name, change) -> {
-            if (change instanceof Update.Assign marker) {
-                update.setIfAbsent(name, marker.value());
-            }
-        });
+        Queue.ROLLOVER
+                .mark(new Update(update.key()), tally.endMillis())
+                .changes()
+                .forEach((name, change) -> {
+                    if (change instanceof Update.Assign marker) {
+                        update.setIfAbsent(name, marker.value());
+                    }
+                });
         return silent == 0 ? update.repeatable() : update;
     }
 

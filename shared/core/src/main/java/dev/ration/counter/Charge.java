@@ -2,13 +2,12 @@ package dev.ration.counter;
 
 import dev.ration.flow.Ids;
 import dev.ration.policy.Chain;
+import dev.ration.policy.Terms;
+import dev.ration.quota.Balance;
 import dev.ration.quota.Demand;
 import dev.ration.quota.Event;
 import dev.ration.quota.Inquiry;
 import java.util.ArrayList;
-
-import dev.ration.policy.Terms;
-import dev.ration.quota.Balance;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +42,8 @@ public record Charge(Kind kind, List<Part> parts, @Nullable Claim claim, boolean
     }
 
     /** There is one balance for each part, which includes the charge if it was granted; none after a failure. */
-    public record Outcome(Status status, List<Balance> balances, @Nullable Throwable failure) {
+    public record Outcome(
+            Status status, List<Balance> balances, @Nullable Throwable failure) {
         Event.Outcome ofEvent() {
             return switch (status) {
                 case REPEATED -> Event.Outcome.DUPLICATE;
@@ -56,21 +56,26 @@ public record Charge(Kind kind, List<Part> parts, @Nullable Claim claim, boolean
 
     static Charge of(Kind kind, Inquiry entry, boolean graceKnown) {
         Demand demand = entry.demand();
-        List<Part> parts = new ArrayList<>(entry.chains().size() * entry.chains().get(0).terms().size());
+        List<Part> parts = new ArrayList<>(
+                entry.chains().size() * entry.chains().get(0).terms().size());
         for (int line = 0; line < entry.chains().size(); line++) {
             for (Terms terms : entry.chains().get(line).terms()) {
                 parts.add(new Part(terms, demand.lines().get(line).amount()));
             }
         }
         String key = entry.idempotencyKey();
-        Claim claim = key == null ? null : new Claim(Ids.hash("consume", demand.subject().name(), key), Ids.hash(demand.content()));
+        Claim claim = key == null
+                ? null
+                : new Claim(Ids.hash("consume", demand.subject().name(), key), Ids.hash(demand.content()));
         return new Charge(kind, parts, claim, graceKnown);
     }
 
     static Charge of(Event event, Chain chain) {
         return new Charge(
                 Kind.RECORD,
-                chain.terms().stream().map(terms -> new Part(terms, event.amount())).toList(),
+                chain.terms().stream()
+                        .map(terms -> new Part(terms, event.amount()))
+                        .toList(),
                 new Claim(Ids.hash("event", event.subject().name(), event.id()), Ids.hash(event.content())),
                 true);
     }
@@ -82,7 +87,8 @@ public record Charge(Kind kind, List<Part> parts, @Nullable Claim claim, boolean
         for (int i = 0; i < parts.size(); i++) {
             Balance balance = balances.get(i);
             long before = balance.used() - (counted ? parts.get(i).amount() : 0);
-            if (balance.graceEndsAtMillis() != 0 && before <= parts.get(i).terms().limit()) {
+            if (balance.graceEndsAtMillis() != 0
+                    && before <= parts.get(i).terms().limit()) {
                 balances = new ArrayList<>(balances);
                 balances.set(i, new Balance(balance.used(), 0, 0));
             }

@@ -1,7 +1,6 @@
 package dev.ration.counter;
 
 import dev.ration.ledger.AccountKey;
-
 import dev.ration.policy.Terms;
 import dev.ration.subject.Subject;
 

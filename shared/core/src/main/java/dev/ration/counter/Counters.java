@@ -1,6 +1,6 @@
 package dev.ration.counter;
 
-import java.util.Arrays;
+import static java.util.Objects.requireNonNull;
 
 import dev.ration.cache.Cached;
 import dev.ration.flow.Steps;
@@ -18,9 +18,9 @@ import dev.ration.quota.Inquiry;
 import dev.ration.quota.Standing;
 import io.smallrye.mutiny.Uni;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** Counts fast resources: one call to the store decides and counts, and the table hears of it at the next flush. */
 public final class Counters implements BatchMeter {
@@ -96,10 +96,14 @@ public final class Counters implements BatchMeter {
     /** The flush before it takes in what an outage allowed; the one after puts the correction on record at once. */
     @Override
     public Uni<Void> correct(Chain chain, long used, boolean silent) {
-        return catalog.open(chain).chain(opened -> Steps.each(opened.terms(), terms -> books.seed(terms).chain(() -> books.flush(Counter.of(terms), terms, 0)))
-                .chain(() -> store.correct(opened, used, seeder))
-                .chain(difference -> Steps.each(
-                        opened.terms(), terms -> books.flush(Counter.of(terms), terms, silent ? difference : 0))));
+        return catalog.open(chain)
+                .chain(opened -> Steps.each(
+                                opened.terms(),
+                                terms -> books.seed(terms).chain(() -> books.flush(Counter.of(terms), terms, 0)))
+                        .chain(() -> store.correct(opened, used, seeder))
+                        .chain(difference -> Steps.each(
+                                opened.terms(),
+                                terms -> books.flush(Counter.of(terms), terms, silent ? difference : 0))));
     }
 
     private Uni<Decision> one(Charge.Kind kind, Inquiry entry, List<Chain> chains) {
@@ -184,8 +188,8 @@ public final class Counters implements BatchMeter {
 
     private void follow(Charge charge, Charge.Outcome outcome, List<Uni<Void>> after) {
         for (int i = 0; i < charge.parts().size() && outcome.status() == Charge.Status.GRANTED; i++) {
-            Uni<Void> review =
-                    lookout.afterCharge(charge.parts().get(i), outcome.balances().get(i));
+            Uni<Void> review = lookout.afterCharge(
+                    charge.parts().get(i), outcome.balances().get(i));
             if (review != null) {
                 after.add(review);
             }

@@ -1,10 +1,11 @@
 package dev.ration.counter;
 
-import dev.ration.ledger.Accounts;
-import dev.ration.ledger.Watch;
+import static java.util.Objects.requireNonNull;
 
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
+import dev.ration.ledger.Accounts;
+import dev.ration.ledger.Watch;
 import dev.ration.policy.Terms;
 import dev.ration.problem.Outage;
 import dev.ration.quota.Balance;
@@ -14,7 +15,6 @@ import dev.ration.table.Table;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import static java.util.Objects.requireNonNull;
 
 /** Decides without Redis. It allows from each account's {@link Allowance}, and what it cannot allow is an outage. */
 public final class Degraded {
@@ -92,8 +92,10 @@ public final class Degraded {
     private Uni<List<Balance>> draw(Charge charge) {
         List<Charge.Part> drawn = new CopyOnWriteArrayList<>();
         return (charge.parts().size() == 1 ? Steps.done() : look(charge))
-                .chain(() -> Steps.all(charge.parts(), 1, part -> draw(part.terms(), part.amount())
-                        .invoke(() -> drawn.add(part))))
+                .chain(() -> Steps.all(
+                        charge.parts(),
+                        1,
+                        part -> draw(part.terms(), part.amount()).invoke(() -> drawn.add(part))))
                 .onFailure()
                 .call(() -> Steps.each(drawn, part -> Steps.ifPossible(draw(part.terms(), -part.amount()))));
     }

@@ -1,13 +1,14 @@
 package dev.ration.counter;
 
-import dev.ration.ledger.Account;
-import dev.ration.ledger.AccountKey;
+import static java.util.Objects.requireNonNull;
 
 import dev.ration.cache.Cached;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.job.Job;
 import dev.ration.job.Queue;
+import dev.ration.ledger.Account;
+import dev.ration.ledger.AccountKey;
 import dev.ration.policy.Catalog;
 import dev.ration.policy.Chain;
 import dev.ration.problem.Outage;
@@ -17,7 +18,6 @@ import io.smallrye.mutiny.Uni;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
-import static java.util.Objects.requireNonNull;
 
 /** The flush job: writes the counters that changed to their accounts, and makes sure that deleted subjects stay gone. */
 public final class Flush implements Job {
@@ -44,14 +44,16 @@ public final class Flush implements Job {
         var flushed = new AtomicLong();
         var failed = new AtomicLong();
         return chores.doAll(time, run.deadlineMillis())
-                .chain(() -> store.changed(run.deadlineMillis(), counter -> flush(counter)
-                        .invoke(done -> flushed.addAndGet(done ? 1 : 0))
-                        .onFailure(failure -> !(failure instanceof Outage))
-                        .recoverWithItem(failure -> {
-                            failed.incrementAndGet();
-                            LOG.log(System.Logger.Level.ERROR, "A counter could not be flushed", failure);
-                            return false;
-                        })))
+                .chain(() -> store.changed(
+                        run.deadlineMillis(),
+                        counter -> flush(counter)
+                                .invoke(done -> flushed.addAndGet(done ? 1 : 0))
+                                .onFailure(failure -> !(failure instanceof Outage))
+                                .recoverWithItem(failure -> {
+                                    failed.incrementAndGet();
+                                    LOG.log(System.Logger.Level.ERROR, "A counter could not be flushed", failure);
+                                    return false;
+                                })))
                 .map(finished -> new Queue.Pass(flushed.get() + failed.get(), failed.get(), finished)
                         .report(Map.of("flushed", flushed.get())));
     }
@@ -61,9 +63,8 @@ public final class Flush implements Job {
         AccountKey key = account.key();
         var counter = new Counter(key.subject(), key.resource(), key.windowStartMillis());
         return store.read(counter)
-                .chain(found -> found.isEmpty() || found.get().used() == account.used()
-                        ? Steps.just(false)
-                        : flush(counter));
+                .chain(found ->
+                        found.isEmpty() || found.get().used() == account.used() ? Steps.just(false) : flush(counter));
     }
 
     /** Deletes a subject's counters and then their accounts, so that no flush brings either back. */

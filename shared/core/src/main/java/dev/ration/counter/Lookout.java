@@ -1,9 +1,8 @@
 package dev.ration.counter;
 
-import dev.ration.flow.SharedRuns;
-
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.ration.flow.SharedRuns;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.policy.Terms;

@@ -55,8 +55,8 @@ final class OutageClaims {
     }
 
     Uni<?> end(Charge.Claim claim, boolean granted) {
-        return table.update(holding(claim, granted, granted ? keptMillis : -ATTEMPT_MILLIS)
-                .repeatable());
+        return table.update(
+                holding(claim, granted, granted ? keptMillis : -ATTEMPT_MILLIS).repeatable());
     }
 
     private Update holding(Charge.Claim claim, boolean granted, long forMillis) {

@@ -1,14 +1,15 @@
 package dev.ration.history;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.ration.cache.Cached;
+import dev.ration.flow.Steps;
+import dev.ration.flow.Time;
 import dev.ration.ledger.Account;
 import dev.ration.ledger.AccountKey;
 import dev.ration.ledger.Accounts;
 import dev.ration.ledger.DailyPoints;
 import dev.ration.ledger.Sweeper;
-
-import dev.ration.cache.Cached;
-import dev.ration.flow.Steps;
-import dev.ration.flow.Time;
 import dev.ration.policy.Catalog;
 import dev.ration.policy.Window;
 import dev.ration.subject.Subject;
@@ -27,7 +28,6 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** What a subject used in past windows and in the open one, or for a level on each day that it changed. */
 public final class History {
@@ -43,7 +43,11 @@ public final class History {
 
     /** The windows that overlap {@code span}, oldest first, from the page token {@code next} if there is one. */
     public record Query(
-            Subject subject, String resource, Window span, @Nullable String next, int most) {}
+            Subject subject,
+            String resource,
+            Window span,
+            @Nullable String next,
+            int most) {}
 
     public History(Table table, Catalog catalog, Accounts accounts, Sweeper sweeper, Time time, long keptMillis) {
         this.table = table;
@@ -85,18 +89,20 @@ public final class History {
         // The table drops old items days late.
         long endsAfter = Math.max(query.span().startMillis(), time.nowMillis() - keptMillis);
         List<Point> points = new ArrayList<>();
-        var place = new AtomicReference<>(new Page(List.of(), query.next() == null ? null : range.resume(query.next())));
-        return Steps.repeat(() -> table.query(
-                                range, requireNonNull(place.get()).last(), query.most() - points.size())
+        var place =
+                new AtomicReference<>(new Page(List.of(), query.next() == null ? null : range.resume(query.next())));
+        return Steps.repeat(() -> table.query(range, requireNonNull(place.get()).last(), query.most() - points.size())
                         .invoke(place::set)
-                        .call(page -> Steps.all(page.items(), read).invoke(found -> found.stream()
-                                .filter(point -> point.window().endMillis() > endsAfter)
-                                .forEach(points::add)))
+                        .call(page -> Steps.all(page.items(), read)
+                                .invoke(found -> found.stream()
+                                        .filter(point -> point.window().endMillis() > endsAfter)
+                                        .forEach(points::add)))
                         .map(page -> page.last() != null && points.size() < query.most()))
                 .map(done -> {
                     Item last = requireNonNull(place.get()).last();
                     return new Listing<>(
-                            points, last == null ? null : PageTokens.encode(last.key().sort()));
+                            points,
+                            last == null ? null : PageTokens.encode(last.key().sort()));
                 });
     }
 
@@ -115,8 +121,9 @@ public final class History {
         return Rollover.terms(catalog, key).chain(terms -> {
             var window = new Window(key.windowStartMillis(), Rollover.endOf(item, terms));
             long lastMillis = Math.min(time.nowMillis(), window.endMillis() - 1);
-            return accounts.of(item).chain(account -> Rollover.finalLimit(catalog, terms, lastMillis)
-                    .map(limit -> new Point(window, Math.max(0, account.used()), limit)));
+            return accounts.of(item)
+                    .chain(account -> Rollover.finalLimit(catalog, terms, lastMillis)
+                            .map(limit -> new Point(window, Math.max(0, account.used()), limit)));
         });
     }
 }

@@ -1,8 +1,6 @@
 package dev.ration.history;
 
-import dev.ration.ledger.Account;
-import dev.ration.ledger.AccountKey;
-import dev.ration.ledger.Accounts;
+import static java.util.Objects.requireNonNull;
 
 import dev.ration.cache.Cached;
 import dev.ration.counter.Flush;
@@ -10,6 +8,9 @@ import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.job.Job;
 import dev.ration.job.Queue;
+import dev.ration.ledger.Account;
+import dev.ration.ledger.AccountKey;
+import dev.ration.ledger.Accounts;
 import dev.ration.policy.Catalog;
 import dev.ration.policy.Chain;
 import dev.ration.policy.Grant;
@@ -27,7 +28,6 @@ import io.smallrye.mutiny.Uni;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
-import static java.util.Objects.requireNonNull;
 
 /**
  * The rollover job: closes the accounts of finished windows, which then are their own history. No decision waits for
@@ -60,8 +60,12 @@ public final class Rollover implements Job {
     public Uni<Report> run(Run run) {
         var closed = new AtomicLong();
         return Queue.ROLLOVER
-                .drain(table, time, run.deadlineMillis(), key -> visit(requireNonNull(AccountKey.parse(key)))
-                        .invoke(done -> closed.addAndGet(done ? 1 : 0)))
+                .drain(
+                        table,
+                        time,
+                        run.deadlineMillis(),
+                        key -> visit(requireNonNull(AccountKey.parse(key)))
+                                .invoke(done -> closed.addAndGet(done ? 1 : 0)))
                 .map(pass -> pass.report(Map.of(CLOSED, closed.get())));
     }
 
@@ -75,11 +79,13 @@ public final class Rollover implements Job {
         Policy policy = terms.policy();
         return policy == null
                 ? Steps.just(Amounts.UNLIMITED)
-                : catalog.dossier(terms.subject(), Cached.TO_REFUSE_MILLIS).map(dossier -> dossier.grants().stream()
-                        .filter(grant -> grant.resource().equals(terms.resource().name()))
-                        .filter(grant -> lastMillis < grant.validUntilMillis())
-                        .map(Grant::amount)
-                        .reduce(policy.limit(), Amounts::sum));
+                : catalog.dossier(terms.subject(), Cached.TO_REFUSE_MILLIS)
+                        .map(dossier -> dossier.grants().stream()
+                                .filter(grant ->
+                                        grant.resource().equals(terms.resource().name()))
+                                .filter(grant -> lastMillis < grant.validUntilMillis())
+                                .map(Grant::amount)
+                                .reduce(policy.limit(), Amounts::sum));
     }
 
     static long endOf(Item account, Terms terms) {
@@ -89,10 +95,13 @@ public final class Rollover implements Job {
     }
 
     private Uni<Boolean> visit(AccountKey key) {
-        return accounts.read(key).chain(found -> !isDue(found.main())
-                ? Steps.just(false)
-                : terms(catalog, key).chain(terms -> finalCount(terms, found)
-                        .chain(account -> isDue(account.main()) ? close(terms, account) : Steps.just(false))));
+        return accounts.read(key)
+                .chain(found -> !isDue(found.main())
+                        ? Steps.just(false)
+                        : terms(catalog, key)
+                                .chain(terms -> finalCount(terms, found)
+                                        .chain(account ->
+                                                isDue(account.main()) ? close(terms, account) : Steps.just(false))));
     }
 
     /** The index lags, so the account's own marker decides. */

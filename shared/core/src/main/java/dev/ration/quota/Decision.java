@@ -2,8 +2,8 @@ package dev.ration.quota;
 
 import dev.ration.policy.Chain;
 import dev.ration.policy.Terms;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The answer to a demand. {@code standings} has one for each line and account: line by line, the subject first. */
 public sealed interface Decision {
@@ -25,14 +25,14 @@ public sealed interface Decision {
 
     /** Judges a demand against balances, one list for each line, that do not yet include it. */
     static Decision judge(Demand demand, List<Chain> chains, List<List<Balance>> balances, long nowMillis) {
-        List<Standing> standings = new ArrayList<>();
+        List<Standing> standings = List.of();
         Standing refuser = null;
         long shortfall = 0;
         boolean wouldRefuse = false;
         for (int line = 0; line < chains.size(); line++) {
             long amount = demand.lines().get(line).amount();
             List<Standing> chain = Standing.of(chains.get(line).terms(), balances.get(line), nowMillis);
-            standings.addAll(chain);
+            standings = joined(standings, chain);
             boolean refusedEarlier = refuser != null;
             for (int i = 0; i < chain.size() && amount > 0; i++) {
                 Terms terms = chain.get(i).terms();
@@ -53,11 +53,11 @@ public sealed interface Decision {
 
     /** The answer to a demand that was granted, from balances that include it. */
     static Allowed granted(List<Chain> chains, List<List<Balance>> balances, long nowMillis) {
-        List<Standing> standings = new ArrayList<>();
+        List<Standing> standings = List.of();
         boolean wouldRefuse = false;
         for (int line = 0; line < chains.size(); line++) {
             List<Terms> chain = chains.get(line).terms();
-            standings.addAll(Standing.of(chain, balances.get(line), nowMillis));
+            standings = joined(standings, Standing.of(chain, balances.get(line), nowMillis));
             for (int i = 0; i < chain.size(); i++) {
                 Balance balance = balances.get(line).get(i);
                 wouldRefuse |= chain.get(i).isShadow()
@@ -65,5 +65,11 @@ public sealed interface Decision {
             }
         }
         return new Allowed(standings, wouldRefuse, false);
+    }
+
+    private static List<Standing> joined(List<Standing> earlier, List<Standing> more) {
+        return earlier.isEmpty()
+                ? more
+                : Stream.concat(earlier.stream(), more.stream()).toList();
     }
 }

@@ -1,16 +1,15 @@
 package dev.ration.quota;
 
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
-
 import dev.ration.flow.Steps;
 import dev.ration.policy.Catalog;
 import dev.ration.policy.Chain;
 import dev.ration.problem.Problem;
 import dev.ration.subject.Subject;
 import io.smallrye.mutiny.Uni;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** What a subject asks for: amounts of one or more resources, which pass or fail together. */
 public record Demand(Subject subject, List<Line> lines) {
@@ -36,7 +35,10 @@ public record Demand(Subject subject, List<Line> lines) {
         List<Chain> chains = new ArrayList<>(lines.size());
         for (Line line : lines) {
             Chain chain = catalog.peek(subject, line.resource(), nowMillis, maxAgeMillis);
-            if (chain == null || (!chains.isEmpty() && chain.resource().isFast() != chains.get(0).resource().isFast())) {
+            if (chain == null
+                    || (!chains.isEmpty()
+                            && chain.resource().isFast()
+                                    != chains.get(0).resource().isFast())) {
                 return null;
             }
             chains.add(chain);

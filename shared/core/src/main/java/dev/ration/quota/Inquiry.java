@@ -1,12 +1,13 @@
 package dev.ration.quota;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ration.policy.Chain;
 import io.smallrye.mutiny.Uni;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** One entry of an array on its way to an answer: it gains its chains, and then a decision or a failure. */
 public final class Inquiry {

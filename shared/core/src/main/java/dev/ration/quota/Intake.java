@@ -1,5 +1,7 @@
 package dev.ration.quota;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ration.cache.Cached;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
@@ -15,7 +17,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** Takes in work already served: drops repeats, folds the events of each account together, and has them counted. */
 public final class Intake {

@@ -1,20 +1,19 @@
 package dev.ration.quota;
 
-import dev.ration.flow.Time;
-import dev.ration.policy.Terms;
-import java.util.ArrayList;
-import java.util.function.Function;
-import java.util.stream.Collectors;
-
 import dev.ration.audit.Audit;
 import dev.ration.cache.Cached;
 import dev.ration.flow.Steps;
+import dev.ration.flow.Time;
 import dev.ration.policy.Catalog;
 import dev.ration.policy.Chain;
+import dev.ration.policy.Terms;
 import dev.ration.subject.Subject;
 import io.smallrye.mutiny.Uni;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the terms of a demand and hands it to the meter that counts its resources. */
@@ -43,14 +42,29 @@ public final class Quotas {
 
     /** Gives each entry its decision or its failure. */
     public Uni<Void> checkAll(List<Inquiry> entries) {
-        return all(entries, fast::checkAll, exactOnes -> Steps.each(exactOnes, entry -> entry.attempt(() -> exact.check(entry.demand(), entry.chains()).invoke(entry::answer))));
+        return all(
+                entries,
+                fast::checkAll,
+                exactOnes -> Steps.each(
+                        exactOnes,
+                        entry -> entry.attempt(() ->
+                                exact.check(entry.demand(), entry.chains()).invoke(entry::answer))));
     }
 
     /** Exact entries under one topmost ancestor go one after another. No others can bear on each other. */
     public Uni<Void> consumeAll(List<Inquiry> entries) {
-        return all(entries, fast::consumeAll, exactOnes -> Steps.each(
-                List.copyOf(exactOnes.stream().collect(Collectors.groupingBy(Quotas::topmost)).values()),
-                related -> Steps.inTurn(related, entry -> entry.attempt(() -> exact.consume(entry.demand(), entry.chains(), entry.idempotencyKey()).invoke(entry::answer)))));
+        return all(
+                entries,
+                fast::consumeAll,
+                exactOnes -> Steps.each(
+                        List.copyOf(exactOnes.stream()
+                                .collect(Collectors.groupingBy(Quotas::topmost))
+                                .values()),
+                        related -> Steps.inTurn(
+                                related,
+                                entry -> entry.attempt(
+                                        () -> exact.consume(entry.demand(), entry.chains(), entry.idempotencyKey())
+                                                .invoke(entry::answer)))));
     }
 
     /** The subject's standing for each resource that limits it or an ancestor, or of which it has used some. */
@@ -82,10 +96,15 @@ public final class Quotas {
 
     private Uni<Decision> governed(Demand demand, Function<List<Chain>, Uni<Decision>> decide) {
         List<Chain> cached = demand.peekChains(catalog, time.nowMillis(), Cached.TO_ALLOW_MILLIS);
-        return cached != null ? decide.apply(cached) : demand.chains(catalog, Cached.TO_ALLOW_MILLIS).chain(decide::apply);
+        return cached != null
+                ? decide.apply(cached)
+                : demand.chains(catalog, Cached.TO_ALLOW_MILLIS).chain(decide::apply);
     }
 
-    private Uni<Void> all(List<Inquiry> entries, Function<List<Inquiry>, Uni<Void>> onFast, Function<List<Inquiry>, Uni<Void>> onExact) {
+    private Uni<Void> all(
+            List<Inquiry> entries,
+            Function<List<Inquiry>, Uni<Void>> onFast,
+            Function<List<Inquiry>, Uni<Void>> onExact) {
         return govern(entries).chain(() -> {
             List<Inquiry> fastOnes = new ArrayList<>(entries.size());
             List<Inquiry> exactOnes = new ArrayList<>(0);
@@ -94,7 +113,9 @@ public final class Quotas {
                     (entry.chains().get(0).resource().isFast() ? fastOnes : exactOnes).add(entry);
                 }
             }
-            return exactOnes.isEmpty() ? onFast.apply(fastOnes) : onFast.apply(fastOnes).chain(() -> onExact.apply(exactOnes));
+            return exactOnes.isEmpty()
+                    ? onFast.apply(fastOnes)
+                    : onFast.apply(fastOnes).chain(() -> onExact.apply(exactOnes));
         });
     }
 
@@ -109,7 +130,13 @@ public final class Quotas {
                 entry.govern(cached);
             }
         }
-        return uncached.isEmpty() ? Steps.done() : Steps.each(uncached, entry -> entry.attempt(() -> entry.demand().chains(catalog, Cached.TO_ALLOW_MILLIS).invoke(entry::govern)));
+        return uncached.isEmpty()
+                ? Steps.done()
+                : Steps.each(
+                        uncached,
+                        entry -> entry.attempt(() -> entry.demand()
+                                .chains(catalog, Cached.TO_ALLOW_MILLIS)
+                                .invoke(entry::govern)));
     }
 
     private static Subject topmost(Inquiry entry) {

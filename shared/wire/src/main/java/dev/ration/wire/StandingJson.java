@@ -1,5 +1,9 @@
 package dev.ration.wire;
 
+import static dev.ration.wire.JsonText.literal;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.ration.policy.Resource;
 import dev.ration.policy.Terms;
@@ -14,144 +18,149 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReferenceArray;
-import org.jspecify.annotations.Nullable;
-
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import java.util.function.Consumer;
 
 /**
- * Standings and decisions. They are most of what the service writes, so their text is put together directly: only a
- * subject can need escaping, and the standing that leads a decision is written once and used twice.
+ * Standings and decisions. They are most of what the service writes, so they are put together from ready-made bytes,
+ * and the standing that leads a decision is written once and used twice.
  */
 public final class StandingJson {
-    private static final Map<Standing.State, String> STATES = keywords(Standing.State.class);
-    private static final Map<Resource.Unit, String> UNITS = keywords(Resource.Unit.class);
+    private static final byte[] ALLOWED = literal("{\"allowed\":");
+    private static final byte[] TRUE = literal("true");
+    private static final byte[] NULL = literal("null");
+    private static final byte[] WOULD_REFUSE = literal(",\"wouldRefuse\":true");
+    private static final byte[] DEGRADED = literal(",\"degraded\":true");
+    private static final byte[] REFUSED = literal("false,\"code\":\"quota-exceeded\",\"shortfall\":");
+    private static final byte[] STANDINGS = literal(",\"standings\":");
+    private static final byte[] SUBJECT = literal("\"subject\":");
+    private static final byte[] RESOURCE = literal(",\"resource\":");
+    private static final Map<Resource.Unit, byte[]> UNIT_LIMIT =
+            each(Resource.Unit.class, ",\"unit\":\"", "\",\"limit\":");
+    private static final byte[] USED = literal(",\"used\":");
+    private static final byte[] RESERVED = literal(",\"reserved\":");
+    private static final byte[] REMAINING = literal(",\"remaining\":");
+    private static final byte[] WARNING = literal(",\"warning\":");
+    private static final Map<Standing.State, byte[]> STATE_AVAILABLE =
+            each(Standing.State.class, ",\"state\":\"", "\",\"available\":");
+    private static final byte[] LIMITED_BY = literal(",\"limitedBy\":");
+    private static final byte[] RESETS_AT = literal(",\"resetsAt\":");
+    private static final byte[] GRACE_ENDS_AT = literal(",\"graceEndsAt\":");
 
     /** Most standings end their window at one of a few instants. */
-    private static final AtomicReferenceArray<Spelt> INSTANTS = new AtomicReferenceArray<>(61);
+    private static final int KEPT_INSTANTS = 61;
 
-    private record Spelt(long millis, String text) {}
+    private static final AtomicReferenceArray<Map.Entry<Long, byte[]>> INSTANTS =
+            new AtomicReferenceArray<>(KEPT_INSTANTS);
 
     private StandingJson() {}
 
     /** A whole object. */
-    public static void decision(StringBuilder out, Decision decision) {
-        verdict(out.append("{\"allowed\":"), decision);
-        out.append('}');
+    public static void decision(JsonText out, Decision decision) {
+        verdict(out.put(ALLOWED), decision);
+        out.put('}');
     }
 
     /** As fields of an object that the caller has opened. */
     public static void decision(JsonGenerator out, Decision decision) throws IOException {
-        var text = new StringBuilder();
-        verdict(text, decision);
-        raw(out, "allowed", text);
+        raw(out, "allowed", text -> verdict(text, decision));
     }
 
     /** The subject's own standing at top level, and all of them in {@code standings}. */
     public static void standings(JsonGenerator out, List<Standing> standings) throws IOException {
         if (!standings.isEmpty()) {
-            var text = new StringBuilder();
-            standing(text, standings.get(0));
-            raw(out, "subject", text);
+            raw(out, "subject", text -> standing(text, standings.get(0)));
         }
         array(out, "standings", standings);
     }
 
     public static void array(JsonGenerator out, String name, List<Standing> standings) throws IOException {
-        var text = new StringBuilder();
-        array(text, standings, null);
-        raw(out, name, text);
+        raw(out, name, text -> array(text, standings, 0, 0));
     }
 
     /** The text is a field's value, and may go on with further fields. */
-    private static void raw(JsonGenerator out, String name, StringBuilder text) throws IOException {
+    private static void raw(JsonGenerator out, String name, Consumer<JsonText> text) throws IOException {
         out.writeFieldName(name);
-        out.writeRawValue(text.toString());
+        out.writeRawValue(new String(JsonText.write(text), UTF_8));
     }
 
     /** From the value of {@code allowed} on. */
     @SuppressWarnings("ReferenceEquality") // The leading standing is one of the list's own.
-    private static void verdict(StringBuilder out, Decision decision) {
+    private static void verdict(JsonText out, Decision decision) {
         if (decision instanceof Decision.Allowed allowed) {
-            out.append("true");
-            out.append(allowed.wouldRefuse() ? ",\"wouldRefuse\":true" : "");
-            out.append(allowed.degraded() ? ",\"degraded\":true" : "");
+            out.put(TRUE);
+            if (allowed.wouldRefuse()) {
+                out.put(WOULD_REFUSE);
+            }
+            if (allowed.degraded()) {
+                out.put(DEGRADED);
+            }
         } else if (decision instanceof Decision.Refused refused) {
-            out.append("false,\"code\":\"quota-exceeded\",\"shortfall\":").append(refused.shortfall());
+            out.put(REFUSED).number(refused.shortfall());
         }
-        int start = out.append(",\"subject\":").length();
+        int from = out.put(',').put(SUBJECT).position();
         standing(out, decision.standing());
-        String leading = out.substring(start);
-        List<Standing> standings = decision.standings();
-        array(out.append(",\"standings\":"), standings, standings.get(0) == decision.standing() ? leading : null);
+        int to = decision.standings().get(0) == decision.standing() ? out.position() : from;
+        array(out.put(STANDINGS), decision.standings(), from, to);
     }
 
-    private static void array(StringBuilder out, List<Standing> standings, @Nullable String first) {
-        out.append('[');
+    /** The first standing is copied from between the two positions, if they differ. */
+    private static void array(JsonText out, List<Standing> standings, int firstFrom, int firstTo) {
+        out.put('[');
         for (int i = 0; i < standings.size(); i++) {
-            out.append(i == 0 ? "{\"subject\":" : ",{\"subject\":");
-            if (i == 0 && first != null) {
-                out.append(first);
+            (i == 0 ? out : out.put(',')).put('{').put(SUBJECT);
+            if (i == 0 && firstFrom < firstTo) {
+                out.repeat(firstFrom, firstTo);
             } else {
                 standing(out, standings.get(i));
             }
-            out.append('}');
+            out.put('}');
         }
-        out.append(']');
+        out.put(']');
     }
 
     /** From the value of {@code subject} on. */
-    private static void standing(StringBuilder out, Standing standing) {
+    private static void standing(JsonText out, Standing standing) {
         Terms terms = standing.terms();
-        subject(out, terms.subject());
-        out.append(",\"resource\":\"").append(terms.resource().name());
-        out.append("\",\"unit\":\"").append(UNITS.get(terms.resource().unit()));
-        amount(out.append("\",\"limit\":"), terms.limit());
-        out.append(",\"used\":").append(standing.used());
-        out.append(",\"reserved\":").append(standing.reserved());
-        amount(out.append(",\"remaining\":"), standing.remaining());
-        out.append(",\"warning\":").append(standing.warning());
-        out.append(",\"state\":\"").append(STATES.get(standing.state()));
-        amount(out.append("\",\"available\":"), standing.available());
-        subject(out.append(",\"limitedBy\":"), standing.limitedBy());
-        out.append(",\"resetsAt\":")
-                .append(terms.window().ends() ? instant(terms.window().endMillis()) : "null");
-        out.append(",\"graceEndsAt\":")
-                .append(standing.graceEndsAtMillis() == 0 ? "null" : instant(standing.graceEndsAtMillis()));
-    }
-
-    /** A subject holds no control characters. */
-    private static void subject(StringBuilder out, @Nullable Subject subject) {
-        if (subject == null) {
-            out.append("null");
-        } else if (subject.name().indexOf('"') < 0 && subject.name().indexOf('\\') < 0) {
-            out.append('"').append(subject.name()).append('"');
+        Subject limitedBy = standing.limitedBy();
+        out.string(terms.subject().name());
+        out.put(RESOURCE).string(terms.resource().name());
+        amount(out.put(requireNonNull(UNIT_LIMIT.get(terms.resource().unit()))), terms.limit());
+        out.put(USED).number(standing.used());
+        out.put(RESERVED).number(standing.reserved());
+        amount(out.put(REMAINING), standing.remaining());
+        out.put(WARNING).number(standing.warning());
+        amount(out.put(requireNonNull(STATE_AVAILABLE.get(standing.state()))), standing.available());
+        if (limitedBy == null) {
+            out.put(LIMITED_BY).put(NULL);
         } else {
-            JsonStringEncoder.getInstance().quoteAsString(subject.name(), out.append('"'));
-            out.append('"');
+            out.put(LIMITED_BY).string(limitedBy.name());
         }
+        out.put(RESETS_AT).put(terms.window().ends() ? instant(terms.window().endMillis()) : NULL);
+        out.put(GRACE_ENDS_AT).put(standing.graceEndsAtMillis() == 0 ? NULL : instant(standing.graceEndsAtMillis()));
     }
 
-    private static void amount(StringBuilder out, long amount) {
+    private static void amount(JsonText out, long amount) {
         if (amount == Amounts.UNLIMITED) {
-            out.append("null");
+            out.put(NULL);
         } else {
-            out.append(amount);
+            out.number(amount);
         }
     }
 
-    private static String instant(long millis) {
-        int place = Math.floorMod(millis, INSTANTS.length());
-        Spelt spelt = INSTANTS.get(place);
-        if (spelt == null || spelt.millis() != millis) {
-            spelt = new Spelt(millis, '"' + Texts.instant(millis) + '"');
+    private static byte[] instant(long millis) {
+        int place = Math.floorMod(millis, KEPT_INSTANTS);
+        Map.Entry<Long, byte[]> spelt = INSTANTS.get(place);
+        if (spelt == null || spelt.getKey() != millis) {
+            spelt = Map.entry(millis, literal('"' + Texts.instant(millis) + '"'));
             INSTANTS.set(place, spelt);
         }
-        return spelt.text();
+        return spelt.getValue();
     }
 
-    private static <E extends Enum<E>> Map<E, String> keywords(Class<E> type) {
-        Map<E, String> keywords = new EnumMap<>(type);
-        EnumSet.allOf(type).forEach(constant -> keywords.put(constant, Texts.keyword(constant)));
-        return keywords;
+    private static <E extends Enum<E>> Map<E, byte[]> each(Class<E> type, String before, String after) {
+        Map<E, byte[]> literals = new EnumMap<>(type);
+        EnumSet.allOf(type)
+                .forEach(constant -> literals.put(constant, literal(before + Texts.keyword(constant) + after)));
+        return literals;
     }
 }

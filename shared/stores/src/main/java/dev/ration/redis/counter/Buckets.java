@@ -45,7 +45,12 @@ final class Buckets {
 
     /** The subject comes last and a resource holds no {@code #}, so nothing needs escaping. */
     String counter(Counter counter) {
-        return prefixes.get(of(counter.subject())) + COUNTER + counter.resource() + '#' + counter.startMillis() + '#'
+        return prefixes.get(of(counter.subject()))
+                + COUNTER
+                + counter.resource()
+                + '#'
+                + counter.startMillis()
+                + '#'
                 + counter.subject().name();
     }
 

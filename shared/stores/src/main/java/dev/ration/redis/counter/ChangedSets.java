@@ -1,23 +1,23 @@
 package dev.ration.redis.counter;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ration.counter.Counter;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Outage;
+import dev.ration.redis.Redis;
 import dev.ration.subject.Subject;
 import io.smallrye.mutiny.Uni;
+import io.vertx.redis.client.Command;
+import io.vertx.redis.client.Request;
+import io.vertx.redis.client.Response;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
-
-import dev.ration.redis.Redis;
-import io.vertx.redis.client.Command;
-import io.vertx.redis.client.Request;
-import io.vertx.redis.client.Response;
 
 /** Each bucket's sorted set of the counters that await a flush, by how long they have waited. */
 final class ChangedSets {
@@ -42,14 +42,17 @@ final class ChangedSets {
                 .mapToObj(i -> Math.floorMod(first + i, buckets.count()))
                 .toList();
         var unreachable = new AtomicReference<Throwable>();
-        return Steps.all(order, BUCKETS_AT_ONCE, bucket -> send(bucket, Command.ZCARD)
-                        .map(Response::toLong)
-                        .onFailure(Outage.class)
-                        .recoverWithItem(outage -> {
-                            unreachable.set(outage);
-                            return 0L;
-                        })
-                        .chain(size -> drain(bucket, new AtomicLong(size), deadlineMillis, visit)))
+        return Steps.all(
+                        order,
+                        BUCKETS_AT_ONCE,
+                        bucket -> send(bucket, Command.ZCARD)
+                                .map(Response::toLong)
+                                .onFailure(Outage.class)
+                                .recoverWithItem(outage -> {
+                                    unreachable.set(outage);
+                                    return 0L;
+                                })
+                                .chain(size -> drain(bucket, new AtomicLong(size), deadlineMillis, visit)))
                 .chain(finished -> {
                     Throwable outage = unreachable.get();
                     return outage != null ? Steps.fail(outage) : Steps.just(!finished.contains(false));
@@ -61,12 +64,14 @@ final class ChangedSets {
         int bucket = buckets.of(subject);
         String pattern = "*#" + subject.name().replaceAll("[*?\\[\\]\\\\]", "\\\\$0");
         var cursor = new AtomicReference<>("0");
-        return Steps.repeat(() -> send(bucket, Command.ZSCAN, requireNonNull(cursor.get()), "MATCH", pattern, "COUNT", "5000")
+        return Steps.repeat(() -> send(
+                        bucket, Command.ZSCAN, requireNonNull(cursor.get()), "MATCH", pattern, "COUNT", "5000")
                 .invoke(page -> cursor.set(page.get(0).toString()))
                 .call(page -> Steps.each(
                         IntStream.range(0, page.get(1).size() / 2)
                                 .mapToObj(i -> page.get(1).get(2 * i).toString())
-                                .filter(key -> buckets.parse(bucket, key).subject().equals(subject))
+                                .filter(key ->
+                                        buckets.parse(bucket, key).subject().equals(subject))
                                 .toList(),
                         key -> redis.send(key, Request.cmd(Command.DEL).arg(key))
                                 .call(() -> send(bucket, Command.ZREM, key))))
@@ -74,12 +79,14 @@ final class ChangedSets {
     }
 
     /** Every visit takes its counter off the front, and counters that change meanwhile queue up behind. */
-    private Uni<Boolean> drain(int bucket, AtomicLong left, long deadlineMillis, Function<Counter, Uni<Boolean>> visit) {
+    private Uni<Boolean> drain(
+            int bucket, AtomicLong left, long deadlineMillis, Function<Counter, Uni<Boolean>> visit) {
         int width = buckets.isSingle() ? 32 : 4;
         return Steps.repeat(() -> left.get() <= 0 || time.nowMillis() >= deadlineMillis
                         ? Steps.just(false)
                         : send(bucket, Command.ZRANGE, "0", Long.toString(Math.min(PAGE, left.get()) - 1))
-                                .map(page -> page.stream().map(Response::toString).toList())
+                                .map(page ->
+                                        page.stream().map(Response::toString).toList())
                                 .invoke(keys -> left.addAndGet(keys.isEmpty() ? -left.get() : -keys.size()))
                                 .call(keys -> Steps.all(keys, width, key -> visit(bucket, key, visit)))
                                 .replaceWith(true))

@@ -1,24 +1,24 @@
 package dev.ration.redis.counter;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ration.counter.Chores;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Outage;
-import io.smallrye.mutiny.Uni;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-
 import dev.ration.redis.Batcher;
 import dev.ration.redis.Redis;
 import dev.ration.redis.Script;
+import io.smallrye.mutiny.Uni;
 import io.vertx.redis.client.Response;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gets steps to Redis exactly once. An envelope whose reply is lost is sent again; if that fails too, its callers are

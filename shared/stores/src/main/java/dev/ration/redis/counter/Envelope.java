@@ -1,58 +1,69 @@
 package dev.ration.redis.counter;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ration.counter.Charge;
 import dev.ration.policy.Terms;
 import dev.ration.quota.Balance;
+import dev.ration.redis.Script;
 import dev.ration.value.Amounts;
+import io.vertx.redis.client.Response;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.ration.redis.Script;
-import io.vertx.core.buffer.Buffer;
-import io.vertx.redis.client.Response;
-import java.nio.ByteBuffer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs of steps, packed for one call of charge.lua. Redis keeps the reply under the envelope's receipt key and
  * sequence number, so it takes effect once however often it is sent.
  */
 final class Envelope {
-    private static final Script SCRIPT = Script.load("counter/layout.lua", "counter/charge.lua");
+    private static final Script SCRIPT =
+            Script.load("counter/layout.lua", "counter/envelope.lua", "counter/folded.lua", "counter/charge.lua");
     private static final Step.Sign[] SIGNS = Step.Sign.values();
-    private static final int HEADER_BYTES = 18;
+    private static final int FIRST_COUNTER = 3;
+    private static final int HEADER_BYTES = 19;
     private static final int FENCE_AT = 16;
     private static final int STEP_BYTES = 7;
     private static final int CLAIM_BYTES = 22;
     private static final int PART_BYTES = 29;
 
     private final List<List<Step>> runs;
-    private final List<String> keys = new ArrayList<>();
+    private final List<String> keys;
     private final Map<String, Integer> indexes;
     private final ByteBuffer packed;
+    private final @Nullable Fold fold;
     private final long nowMillis;
     private final long claimMillis;
 
-    Envelope(
-            List<List<Step>> runs, Buckets buckets, String channel, long sequence, long nowMillis, long claimMillis) {
+    Envelope(List<List<Step>> runs, Buckets buckets, String channel, long sequence, long nowMillis, long claimMillis) {
         this.runs = runs;
         this.nowMillis = nowMillis;
         this.claimMillis = claimMillis;
         int bytes = HEADER_BYTES;
+        int parts = 0;
+        boolean writes = false;
+        boolean foldable = buckets.isSingle();
         for (List<Step> run : runs) {
             for (Step step : run) {
-                bytes += STEP_BYTES
-                        + (step.claim() == null ? 0 : CLAIM_BYTES)
-                        + PART_BYTES * step.parts().size();
+                bytes += STEP_BYTES + (step.claim() == null ? 0 : CLAIM_BYTES);
+                parts += step.parts().size();
+                writes |= step.kind() != Step.Kind.LOOK;
+                foldable &= Fold.takes(step);
             }
         }
-        indexes = new HashMap<>(bytes / PART_BYTES * 2);
+        fold = foldable && parts <= Fold.MOST_PARTS ? new Fold(parts) : null;
+        indexes = new HashMap<>(2 * parts);
+        keys = new ArrayList<>(FIRST_COUNTER + parts);
         keys.add(buckets.receipt(bucket(), channel));
         keys.add(buckets.changed(bucket()));
-        packed = ByteBuffer.allocate(bytes).putDouble((double) sequence).putDouble((double) nowMillis);
-        packed.put((byte) 0).put((byte) (buckets.isSingle() ? 0 : 1));
+        packed = ByteBuffer.allocate(bytes + PART_BYTES * parts)
+                .putDouble((double) sequence)
+                .putDouble((double) nowMillis);
+        packed.put((byte) 0).put((byte) (buckets.isSingle() ? 0 : 1)).put((byte) (writes ? 1 : 0));
         for (List<Step> run : runs) {
             for (int i = 0; i < run.size(); i++) {
                 pack(run.get(i), i == 0, buckets);
@@ -81,13 +92,14 @@ final class Envelope {
 
     /** The replies, run by run. There are none if the envelope was fenced or overtaken. */
     List<List<Step.Reply>> replies(Response response) {
-        Buffer bytes = response.toBuffer();
-        ByteBuffer in = ByteBuffer.wrap(bytes.getBytes());
+        ByteBuffer in = ByteBuffer.wrap(response.toBytes());
+        Function<Step, Step.Reply> reader =
+                fold != null && Fold.isAnswer(in) ? fold.replay(in) : step -> unpack(step, in);
         List<List<Step.Reply>> all = new ArrayList<>(runs.size());
-        for (int i = 0; i < runs.size() && in.hasRemaining(); i++) {
+        for (int i = 0; i < runs.size() && in.limit() > 0; i++) {
             List<Step.Reply> replies = new ArrayList<>(runs.get(i).size());
             for (Step step : runs.get(i)) {
-                replies.add(unpack(step, in));
+                replies.add(reader.apply(step));
             }
             all.add(replies);
         }
@@ -97,14 +109,13 @@ final class Envelope {
     private Script.Call call(byte[] steps) {
         Script.Call call = SCRIPT.call();
         keys.forEach(call::key);
-        return call.arg(steps).arg(nowMillis).arg(claimMillis);
+        return call.arg(steps).arg(nowMillis).arg(claimMillis).arg(fold == null ? new byte[0] : fold.packed());
     }
 
     private void pack(Step step, boolean opensRun, Buckets buckets) {
         Charge.Claim claim = step.claim();
-        packed.put((byte) step.kind().code)
-                .put((byte) (opensRun ? 1 : 0))
-                .put((byte) step.parts().size());
+        packed.put((byte) step.kind().code).put((byte) (opensRun ? 1 : 0)).put((byte)
+                step.parts().size());
         packed.putInt(claim == null ? 0 : index(buckets.claim(step.bucket(), claim)));
         if (claim != null) {
             packed.put(claim.content().getBytes(UTF_8));
@@ -112,9 +123,13 @@ final class Envelope {
         for (int i = 0; i < step.parts().size(); i++) {
             Terms terms = step.parts().get(i).terms();
             boolean bounded = terms.isEnforced() && step.charge().kind() != Charge.Kind.RECORD;
-            packed.putInt(index(step.keys().get(i)));
-            packed.putDouble((double) step.parts().get(i).amount());
-            packed.putDouble((double) (bounded ? terms.limit() : Amounts.MAX));
+            int index = index(step.keys().get(i));
+            long amount = step.parts().get(i).amount();
+            long limit = bounded ? terms.limit() : Amounts.MAX;
+            if (fold != null) {
+                fold.add(index - FIRST_COUNTER, Fold.spent(step, i), limit);
+            }
+            packed.putInt(index).putDouble((double) amount).putDouble((double) limit);
             packed.putDouble((double) (bounded ? terms.ceiling() : Amounts.MAX));
             packed.put(reach(terms, step.charge()));
         }

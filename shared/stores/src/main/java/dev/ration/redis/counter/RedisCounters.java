@@ -10,8 +10,13 @@ import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.policy.Chain;
 import dev.ration.problem.Outage;
+import dev.ration.redis.Redis;
+import dev.ration.redis.Script;
 import dev.ration.subject.Subject;
 import io.smallrye.mutiny.Uni;
+import io.vertx.redis.client.Command;
+import io.vertx.redis.client.Request;
+import io.vertx.redis.client.Response;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -20,12 +25,6 @@ import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-
-import dev.ration.redis.Redis;
-import dev.ration.redis.Script;
-import io.vertx.redis.client.Command;
-import io.vertx.redis.client.Request;
-import io.vertx.redis.client.Response;
 
 /** Counters on a single Redis or a cluster. The keys depend on which it is, so the first call finds out. */
 public final class RedisCounters implements CounterStore {
@@ -96,7 +95,8 @@ public final class RedisCounters implements CounterStore {
 
     @Override
     public Uni<Void> forget(Counter counter) {
-        return with(known -> send(Command.DEL, known.buckets().counter(counter))).replaceWithVoid();
+        return with(known -> send(Command.DEL, known.buckets().counter(counter)))
+                .replaceWithVoid();
     }
 
     @Override

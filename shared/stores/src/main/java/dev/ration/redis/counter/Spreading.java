@@ -1,24 +1,22 @@
 package dev.ration.redis.counter;
 
-import dev.ration.flow.SharedRuns;
-
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.ration.counter.Charge;
 import dev.ration.counter.Counter;
+import dev.ration.flow.SharedRuns;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.policy.Terms;
+import dev.ration.redis.Redis;
+import dev.ration.redis.Script;
 import dev.ration.value.Amounts;
 import io.smallrye.mutiny.Uni;
+import io.vertx.redis.client.Response;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-
-import dev.ration.redis.Redis;
-import dev.ration.redis.Script;
-import io.vertx.redis.client.Response;
 
 /**
  * Spreads a busy counter over 16 keys in other slots. Each spends a slice that the main key has set aside, so the
@@ -102,30 +100,35 @@ final class Spreading {
         Counter counter = Counter.of(terms);
         String key = buckets.spread(counter, place);
         long size = slice(terms);
-        return runs.join(key, () -> close(counter, place, 0)
-                .chain(spent -> main("lend", counter, size, roof(terms) - PLACES * size, List.of(spent)))
-                .chain(lent -> {
-                    if (lent.size() == 0) {
-                        stayOnMain(counter);
-                        return Steps.done();
-                    }
-                    Script.Call open = SLICE.call().key(key).arg("open");
-                    lent.forEach(figure -> open.arg(figure.toLong()));
-                    return redis.run(open).replaceWithVoid();
-                }));
+        return runs.join(
+                key,
+                () -> close(counter, place, 0)
+                        .chain(spent -> main("lend", counter, size, roof(terms) - PLACES * size, List.of(spent)))
+                        .chain(lent -> {
+                            if (lent.size() == 0) {
+                                stayOnMain(counter);
+                                return Steps.done();
+                            }
+                            Script.Call open = SLICE.call().key(key).arg("open");
+                            lent.forEach(figure -> open.arg(figure.toLong()));
+                            return redis.run(open).replaceWithVoid();
+                        }));
     }
 
     /** Brings every slice back, so that the main key holds the true sum. */
     Uni<Void> recall(Counter counter) {
-        return runs.join(buckets.counter(counter), () -> main("recall", counter, 0, 0, List.of())
-                .invoke(() -> stayOnMain(counter))
-                .chain(out -> Steps.all(
-                        IntStream.range(0, out.size() / 2).boxed().toList(),
-                        i -> close(
-                                counter,
-                                out.get(2 * i).toInteger(),
-                                out.get(2 * i + 1).toLong())))
-                .chain(spent -> main("recall", counter, 0, 0, spent)).replaceWithVoid());
+        return runs.join(
+                buckets.counter(counter),
+                () -> main("recall", counter, 0, 0, List.of())
+                        .invoke(() -> stayOnMain(counter))
+                        .chain(out -> Steps.all(
+                                IntStream.range(0, out.size() / 2).boxed().toList(),
+                                i -> close(
+                                        counter,
+                                        out.get(2 * i).toInteger(),
+                                        out.get(2 * i + 1).toLong())))
+                        .chain(spent -> main("recall", counter, 0, 0, spent))
+                        .replaceWithVoid());
     }
 
     private Uni<Spent> close(Counter counter, int place, long serial) {

@@ -12,8 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param keys the key that each part is charged to
  * @param place the place of the spread key that stands in for the one part's counter, or {@link #MAIN}
  */
-record Step(
-        Kind kind, Charge charge, int bucket, List<Charge.Part> parts, List<String> keys, int place) {
+record Step(Kind kind, Charge charge, int bucket, List<Charge.Part> parts, List<String> keys, int place) {
     static final int MAIN = -1;
 
     /** With its number in charge.lua. */
@@ -51,11 +50,11 @@ record Step(
 
     /** A step on the main keys of parts that share a bucket. */
     static Step of(Kind kind, Charge charge, List<Charge.Part> parts, Buckets buckets) {
-        List<String> keys = new ArrayList<>(parts.size());
-        for (Charge.Part part : parts) {
-            keys.add(buckets.counter(part.terms()));
+        String[] keys = new String[parts.size()];
+        for (int i = 0; i < keys.length; i++) {
+            keys[i] = buckets.counter(parts.get(i).terms());
         }
-        return new Step(kind, charge, buckets.of(parts.get(0).terms().subject()), parts, keys, MAIN);
+        return new Step(kind, charge, buckets.of(parts.get(0).terms().subject()), parts, List.of(keys), MAIN);
     }
 
     Charge.@Nullable Claim claim() {

@@ -1,11 +1,12 @@
 package dev.ration.redis.counter;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ration.counter.Charge;
 import dev.ration.quota.Balance;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /**
  * One charge on its way through its buckets, the subject's first. After a refusal what it took is given back, and the
@@ -90,7 +91,9 @@ final class Trip {
         List<Step> back = new ArrayList<>();
         for (int i = 0; i < steps.size(); i++) {
             Step step = steps.get(i);
-            if (i < replies.size() && step.kind() != Step.Kind.LOOK && replies.get(i).took()) {
+            if (i < replies.size()
+                    && step.kind() != Step.Kind.LOOK
+                    && replies.get(i).took()) {
                 back.add(step.reversed(replies.get(i), buckets));
                 replies.set(i, without(step, replies.get(i)));
             }

@@ -4,7 +4,6 @@ import dev.ration.counter.Charge;
 import dev.ration.counter.Counter;
 import dev.ration.counter.CounterStore;
 import dev.ration.flow.Steps;
-import dev.ration.flow.Time;
 import dev.ration.policy.Chain;
 import dev.ration.policy.Terms;
 import dev.ration.problem.Outage;
@@ -62,10 +61,11 @@ final class Trips {
             }
             long difference = used - outcome.balances().get(0).used();
             return courier.insist(chain.terms().stream()
-                    .skip(1)
-                    .map(terms ->
-                            Step.of(Step.Kind.SHIFT, charge, List.of(new Charge.Part(terms, difference)), buckets))
-                    .toList()).replaceWith(difference);
+                            .skip(1)
+                            .map(terms -> Step.of(
+                                    Step.Kind.SHIFT, charge, List.of(new Charge.Part(terms, difference)), buckets))
+                            .toList())
+                    .replaceWith(difference);
         });
     }
 
@@ -152,7 +152,9 @@ final class Trips {
                 } else if (replies.get(i).status() == null) {
                     repairs.add(repair(trip, replies.get(i), seeder));
                 } else {
-                    spreading.note(trip.step(), replies.get(i));
+                    if (!buckets.isSingle()) {
+                        spreading.note(trip.step(), replies.get(i));
+                    }
                     List<Step> back = trip.advance(replies.get(i));
                     if (!back.isEmpty()) {
                         repairs.add(courier.insist(back));

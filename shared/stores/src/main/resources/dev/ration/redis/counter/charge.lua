@@ -1,51 +1,23 @@
--- Decides and counts a batch of steps, in order. Envelope.java writes the input and reads the reply.
--- KEYS: the sender's receipt, the set of changed counters, then the counters and claims that the steps name by index.
--- ARGV: the packed steps, the time, and how long claims are kept.
+-- Decides and counts the steps one by one, in order. Answers each one's status, and its counters' figures and signs.
 local LOOK, SPEND, SHIFT, SET = 0, 1, 2, 3
 local GRANTED, REPEATED, REFUSED, REUSED, LATER = 'g', 'r', 'x', 'u', 'l'
 local PLAIN, MISSING, RECALL, BUSY = 0, 1, 2, 3
 local FROM_WITHIN, WITHOUT_CLOCK = 1, 2
 local BUSY_CALLS = 2000
-local RECEIPT_LIFE = '3600000'
 
-local call, pack, read = redis.call, struct.pack, struct.unpack
-local input = ARGV[1]
-local sequence, now, fence, spreading, at = read('>ddBB', input)
 local thisSecond = math.floor(now / 1000) % 4294967296
-
--- A batch that comes again gets its first reply. One that comes late, after a fence or its successor, does nothing.
-local receipt = call('GET', KEYS[1])
-if receipt then
-  local last = read('>d', receipt)
-  if last >= sequence then
-    return last == sequence and string.sub(receipt, 9) or ''
-  end
-end
-if fence == 1 then
-  call('SET', KEYS[1], pack('>d', sequence), 'PX', RECEIPT_LIFE)
-  return ''
-end
-
--- Each key is read once and written once, however many steps name it.
-local stored = call('MGET', unpack(KEYS, 1, math.min(#KEYS, 4000)))
-for first = 4001, #KEYS, 4000 do
-  for i, value in ipairs(call('MGET', unpack(KEYS, first, math.min(#KEYS, first + 3999)))) do
-    stored[first + i - 1] = value
-  end
-end
 local counters, claims = {}, {}
 local USED, STATE, SECOND, CALLS, GRACE, LENT, TILL, COUNTED = 1, 2, 3, 4, 5, 6, 7, 8
 
 local out, size = {}, 0
 local partCounter, partAmount, partSign = {}, {}, {}
-local halted, writes = false, false
+local halted = false
 
 while at <= #input do
   local kind, opensRun, parts, claim, content
   kind, opensRun, parts, claim, at = read('>BBBI4', input, at)
   -- What follows a step that must wait, in the same run, waits too. That keeps an array in order.
   halted = halted and opensRun == 0
-  writes = writes or kind ~= LOOK
 
   -- A claim holds its content and how many steps rest on it. The last to be taken back takes the amounts with it.
   local status, resting = GRANTED, 0
@@ -140,7 +112,7 @@ for index, counter in pairs(counters) do
     markChanged(KEYS[2], KEYS[index], ARGV[2])
   end
   if counter[COUNTED] or spreading == 1 and counter[STATE] ~= SPREAD then
-    call('SETRANGE', KEYS[index], '0', pack(HEAD_FRONT, counter[USED], counter[STATE], counter[SECOND], counter[CALLS]))
+    call('SETRANGE', KEYS[index], '0', pack(HEAD_TO_CALLS, unpack(counter, USED, CALLS)))
   end
 end
 for index in pairs(claims) do
@@ -151,8 +123,4 @@ for index in pairs(claims) do
   end
 end
 
-local reply = table.concat(out)
-if writes then
-  call('SET', KEYS[1], pack('>d', sequence) .. reply, 'PX', RECEIPT_LIFE)
-end
-return reply
+return finish(table.concat(out))

@@ -12,7 +12,7 @@
 -- 'lent' is how high that may go, and 'till' is when the slice lapses.
 --
 -- Lua's numbers are doubles. No amount passes 2^53 - 1, and amounts are compared by subtraction, which is exact.
-local HEAD, HEAD_FRONT = '>dBI4I4ddd', '>dBI4I4'
+local HEAD, HEAD_TO_GRACE, HEAD_TO_CALLS = '>dBI4I4ddd', '>dBI4I4d', '>dBI4I4'
 local CLEAN, CHANGED, SPREAD = 0, 1, 2
 local LARGEST = 9007199254740991
 

@@ -1,0 +1,32 @@
+-- Opens a batch of steps, for folded.lua and charge.lua. Envelope.java writes the input and reads the reply.
+-- KEYS: the sender's receipt, the set of changed counters, then the counters and claims that the steps name by index.
+-- ARGV: the packed steps, the time, how long claims are kept, and the steps folded by counter (or nothing).
+local RECEIPT_LIFE = '3600000'
+
+local call, pack, read = redis.call, struct.pack, struct.unpack
+local KEYS, input = KEYS, ARGV[1]
+local sequence, now, fence, spreading, writes, at = read('>ddBBB', input)
+
+-- Each key is read once and written once, however many steps name it.
+local stored = call('MGET', unpack(KEYS, 1, math.min(#KEYS, 4000)))
+for first = 4001, #KEYS, 4000 do
+  for i, value in ipairs(call('MGET', unpack(KEYS, first, math.min(#KEYS, first + 3999)))) do
+    stored[first + i - 1] = value
+  end
+end
+
+local function finish(reply)
+  if writes == 1 then
+    call('SET', KEYS[1], pack('>d', sequence) .. reply, 'PX', RECEIPT_LIFE)
+  end
+  return reply
+end
+
+-- A batch that comes again gets its first reply. One that comes late, after a fence or its successor, does nothing.
+local last = stored[1] and read('>d', stored[1]) or 0
+if last >= sequence then
+  return last == sequence and string.sub(stored[1], 9) or ''
+end
+if fence == 1 then
+  return finish('')
+end

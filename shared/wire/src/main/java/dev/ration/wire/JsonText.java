@@ -1,0 +1,91 @@
+package dev.ration.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import com.fasterxml.jackson.core.io.NumberOutput;
+import java.util.Arrays;
+import java.util.function.Consumer;
+
+/** JSON put together from ready-made bytes, for answers too frequent for a generator. The caller minds the syntax. */
+public final class JsonText {
+    private static final int LONGEST_NUMBER = 20;
+    private static final int MOST_KEPT_BYTES = 1 << 18;
+    private static final ThreadLocal<JsonText> SCRATCH = ThreadLocal.withInitial(JsonText::new);
+
+    private byte[] bytes = new byte[4096];
+    private int length;
+
+    private JsonText() {}
+
+    /** Writes in a buffer that the thread keeps, and gives a copy of the result. */
+    public static byte[] write(Consumer<JsonText> content) {
+        JsonText out = SCRATCH.get();
+        int start = out.length;
+        try {
+            content.accept(out);
+            return Arrays.copyOfRange(out.bytes, start, out.length);
+        } finally {
+            out.length = start;
+            if (out.bytes.length > MOST_KEPT_BYTES) {
+                SCRATCH.remove();
+            }
+        }
+    }
+
+    static byte[] literal(String text) {
+        return text.getBytes(UTF_8);
+    }
+
+    public JsonText put(char punctuation) {
+        reserve(1)[length++] = (byte) punctuation;
+        return this;
+    }
+
+    public JsonText put(byte[] literal) {
+        System.arraycopy(literal, 0, reserve(literal.length), length, literal.length);
+        length += literal.length;
+        return this;
+    }
+
+    JsonText number(long value) {
+        length = NumberOutput.outputLong(value, reserve(LONGEST_NUMBER), length);
+        return this;
+    }
+
+    /** In quotes, and escaped. */
+    JsonText string(String text) {
+        byte[] into = reserve(text.length() + 2);
+        int at = length;
+        into[at++] = '"';
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            if (c < ' ' || c > '~' || c == '"' || c == '\\') {
+                return put('"').put(JsonStringEncoder.getInstance().quoteAsUTF8(text))
+                        .put('"');
+            }
+            into[at++] = (byte) c;
+        }
+        into[at++] = '"';
+        length = at;
+        return this;
+    }
+
+    int position() {
+        return length;
+    }
+
+    /** Writes again what lies between two positions. */
+    void repeat(int from, int to) {
+        byte[] into = reserve(to - from);
+        System.arraycopy(into, from, into, length, to - from);
+        length += to - from;
+    }
+
+    private byte[] reserve(int more) {
+        if (length + more > bytes.length) {
+            bytes = Arrays.copyOf(bytes, 2 * (length + more));
+        }
+        return bytes;
+    }
+}
