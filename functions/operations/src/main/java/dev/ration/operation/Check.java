@@ -11,6 +11,7 @@ import dev.ration.quota.Quotas;
 import dev.ration.wire.DemandJson;
 import dev.ration.wire.Fields;
 import dev.ration.wire.Operation;
+import dev.ration.wire.PlainDemands;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
 

@@ -11,6 +11,7 @@ import dev.ration.quota.Demand;
 import dev.ration.quota.Inquiry;
 import dev.ration.quota.Quotas;
 import dev.ration.wire.Operation;
+import dev.ration.wire.PlainDemands;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

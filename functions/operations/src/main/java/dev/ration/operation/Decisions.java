@@ -7,6 +7,7 @@ import dev.ration.policy.Terms;
 import dev.ration.problem.Problem;
 import dev.ration.quota.Decision;
 import dev.ration.quota.Inquiry;
+import dev.ration.wire.JsonText;
 import dev.ration.wire.Operation;
 import dev.ration.wire.StandingJson;
 import java.util.List;

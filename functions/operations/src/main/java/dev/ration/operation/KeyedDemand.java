@@ -9,6 +9,7 @@ import dev.ration.quota.Demand;
 import dev.ration.quota.Inquiry;
 import dev.ration.wire.DemandJson;
 import dev.ration.wire.Fields;
+import dev.ration.wire.PlainDemands;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -171,7 +171,7 @@ final class Allowance {
             return Account.touch(account.key())
                     .set(Account.WINDOW_END, terms.window().endMillis())
                     .add(Account.USED, drawn)
-                    .add(Books.TOTAL, drawn)
+                    .add(Account.TOTAL, drawn)
                     .add(Books.OUTAGE, drawn)
                     .when(Condition.atMost(Books.OUTAGE, account.main().number(Books.OUTAGE) + slack))
                     .when(Condition.atMost(Account.USED, account.used() + slack));

@@ -24,7 +24,6 @@ public final class Books {
     /** How much of the outage total Redis is known to count. The rest weighs on the allowance. */
     static final String ABSORBED = "fast.absorbed";
 
-    static final String TOTAL = "total";
     private static final String GENERATION = "fast.generation";
     private static final String ADDED = "fast.added";
     private static final String UNDONE = "fast.undone";
@@ -139,7 +138,7 @@ public final class Books {
                 Condition.atMost(UNDONE, tally.undone()));
         Update update = new Update(counter.account().key())
                 .set(Account.USED, tally.used())
-                .set(TOTAL, tally.used())
+                .set(Account.TOTAL, tally.used())
                 .set(Account.WINDOW_END, tally.endMillis())
                 .set(GENERATION, tally.generation())
                 .set(ADDED, tally.added())

@@ -76,13 +76,13 @@ public final class History {
                 });
     }
 
-    /** Does the sweeper's next visit now, so that today's point is there. */
+    /** Does the sweeper's next visit now, so that today's point is there. Holds and lanes are left to the job. */
     private Uni<?> fileDays(Query query) {
         AccountKey level = AccountKey.level(query.subject(), query.resource());
-        return table.get(level.key())
-                .chain(account -> account.has(Schema.DUE_AT) && account.number(Schema.DUE_AT) <= time.nowMillis()
-                        ? sweeper.visit(level)
-                        : Steps.just(0L));
+        return accounts.read(level).chain(account -> {
+            boolean due = account.main().has(Schema.DUE_AT) && account.main().number(Schema.DUE_AT) <= time.nowMillis();
+            return due && account.isQuiet() ? sweeper.visit(level).replaceWithVoid() : Steps.done();
+        });
     }
 
     private Uni<Listing<Point>> page(Query query, Range range, Function<Item, Uni<Point>> read) {
