@@ -81,7 +81,7 @@ class Prometheus implements Metrics {
     Reply scrape() {
         var text = new ByteArrayOutputStream();
         try {
-            new PrometheusTextFormatWriter(false).write(text, registry.scrape());
+            PrometheusTextFormatWriter.create().write(text, registry.scrape());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -89,7 +89,7 @@ public record Limit(String name, long limit, long perMillis, Algorithm algorithm
     }
 
     /** Limits of one shape share a caller's count, so that a new figure or a new plan hands out no fresh budget. */
-    public String shape() {
+    String shape() {
         return "" + algorithm.letter + perMillis + (counts == Counts.COST ? "c" : "r");
     }
 

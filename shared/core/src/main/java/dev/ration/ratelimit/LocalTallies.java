@@ -24,15 +24,16 @@ final class LocalTallies {
     Verdict.Decided take(RateStore.Attempt attempt, long nowMillis) {
         var verdict = new AtomicReference<Verdict.Decided>();
         List<Limit> limits = attempt.rule().finite();
+        List<String> shapes = attempt.rule().shapes();
         byCounter.asMap().compute(attempt.counter(), (counter, known) -> {
             Map<String, Tally> byShape = known == null ? new HashMap<>(2) : known;
             var tallies = new Tallies(
                     attempt.rule(),
-                    i -> byShape.getOrDefault(limits.get(i).shape(), Tally.of(limits.get(i))),
+                    i -> byShape.getOrDefault(shapes.get(i), Tally.of(limits.get(i))),
                     nowMillis);
             Verdict.Decided decided = tallies.take(attempt.cost());
             for (int i = 0; decided.refusing() == null && attempt.cost() > 0 && i < limits.size(); i++) {
-                byShape.put(limits.get(i).shape(), tallies.get(i));
+                byShape.put(shapes.get(i), tallies.get(i));
             }
             verdict.set(decided);
             return byShape;

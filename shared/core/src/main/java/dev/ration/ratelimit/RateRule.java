@@ -14,6 +14,7 @@ public final class RateRule {
     private final List<Limit> limits;
     private final boolean shadow;
     private final List<Limit> finite;
+    private final List<String> shapes;
 
     public RateRule(RuleScope scope, List<Limit> limits, boolean shadow) {
         if (limits.isEmpty()) {
@@ -31,6 +32,7 @@ public final class RateRule {
         this.finite = List.copyOf(limits.stream()
                 .filter(limit -> limit.limit() != Amounts.UNLIMITED)
                 .toList());
+        this.shapes = finite.stream().map(Limit::shape).toList();
     }
 
     public RuleScope scope() {
@@ -48,6 +50,11 @@ public final class RateRule {
     /** The limits that are counted: all but the unlimited ones. */
     public List<Limit> finite() {
         return finite;
+    }
+
+    /** The shape of each finite limit. */
+    public List<String> shapes() {
+        return shapes;
     }
 
     @Override

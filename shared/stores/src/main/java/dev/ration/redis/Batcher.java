@@ -38,10 +38,11 @@ public final class Batcher<C, R> {
         List<R> decode(List<List<C>> groups, Response reply);
     }
 
-    private record Group<C, R>(
-            String key, List<C> calls, List<Consumer<R>> results, List<Consumer<Throwable>> failures) {
+    private record Waiter<R>(Consumer<R> onResult, Consumer<Throwable> onFailure) {}
+
+    private record Group<C, R>(String key, List<C> calls, List<Waiter<R>> waiters) {
         Group(String key) {
-            this(key, new ArrayList<>(1), new ArrayList<>(1), new ArrayList<>(1));
+            this(key, new ArrayList<>(1), new ArrayList<>(1));
         }
     }
 
@@ -67,7 +68,7 @@ public final class Batcher<C, R> {
     /** What one loop has gathered since it last sent. */
     private final class Batch {
         private final Loop loop;
-        private final Map<String, Group<C, R>> groups = new LinkedHashMap<>();
+        private Map<String, Group<C, R>> groups = new LinkedHashMap<>();
         private int callsThisTurn;
 
         Batch(Loop loop) {
@@ -80,8 +81,7 @@ public final class Batcher<C, R> {
             }
             Group<C, R> group = groups.computeIfAbsent(codec.key(call), Group::new);
             group.calls().add(call);
-            group.results().add(onResult);
-            group.failures().add(onFailure);
+            group.waiters().add(new Waiter<>(onResult, onFailure));
             if (callsThisTurn == FIRST_CALLS || groups.size() == MOST_KEYS) {
                 loop.now(this::flush);
             }
@@ -96,7 +96,7 @@ public final class Batcher<C, R> {
 
         private void flush() {
             List<Group<C, R>> all = new ArrayList<>(groups.values());
-            groups.clear();
+            groups = new LinkedHashMap<>(2 * all.size());
             loop.discover(() -> bySlot(all).forEach(this::send), failure -> fail(all, failure));
         }
 
@@ -132,11 +132,15 @@ public final class Batcher<C, R> {
                 fail(part, bug);
                 return;
             }
-            part.forEach(group -> group.results().forEach(waiter -> waiter.accept(results.next())));
+            for (Group<C, R> group : part) {
+                for (Waiter<R> waiter : group.waiters()) {
+                    waiter.onResult().accept(results.next());
+                }
+            }
         }
 
         private void fail(List<Group<C, R>> part, Throwable failure) {
-            part.forEach(group -> group.failures().forEach(waiter -> waiter.accept(failure)));
+            part.forEach(group -> group.waiters().forEach(waiter -> waiter.onFailure().accept(failure)));
         }
     }
 }

@@ -63,9 +63,13 @@ public final class RedisRates implements RateStore {
                     numbered.put(rule, numbered.size());
                     script.arg(packed(rule));
                 }
-                rule.finite().forEach(limit -> script.key(group.get(0).tag() + limit.shape()));
+                for (String shape : rule.shapes()) {
+                    script.key(group.get(0).tag() + shape);
+                }
                 calls.putDouble(requireNonNull(numbered.get(rule))).putDouble(group.size());
-                group.forEach(call -> calls.putDouble((double) call.attempt().cost()));
+                for (Call call : group) {
+                    calls.putDouble((double) call.attempt().cost());
+                }
             }
             return script;
         }
@@ -80,7 +84,9 @@ public final class RedisRates implements RateStore {
                 int first = next;
                 var tallies =
                         new Tallies(rule, i -> Tally.of(rule.finite().get(i), numbers(reply.get(first + i))), now);
-                group.forEach(call -> verdicts.add(tallies.take(call.attempt().cost())));
+                for (Call call : group) {
+                    verdicts.add(tallies.take(call.attempt().cost()));
+                }
                 next += rule.finite().size();
             }
             return verdicts;

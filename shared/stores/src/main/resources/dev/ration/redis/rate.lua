@@ -6,6 +6,7 @@
 -- ARGV[1]: doubles: the time; then for each caller its rule's number, how many calls it made, and their costs.
 -- ARGV[2...]: the rules. Each limit is doubles (algorithm, limit, burst, period, 1 if it counts cost) and a text, its TTL.
 local FIXED_WINDOW, SLIDING_LOG, SLIDING_WINDOW = 0, 1, 2
+local NO_BOUND = math.huge
 local call, pack, unpackAt, fmod = redis.call, struct.pack, struct.unpack, math.fmod
 
 local calls = ARGV[1]
@@ -104,7 +105,7 @@ while offset <= #calls do
   number, left, cost, offset = unpackAt('>ddd', calls, offset)
   local rule = rules[number]
 
-  local costRoom, requestRoom = math.huge, math.huge
+  local costRoom, requestRoom = NO_BOUND, NO_BOUND
   for i = 1, #rule do
     local limit = rule[i]
     if limit.algorithm == SLIDING_LOG then

@@ -66,7 +66,8 @@ class RedisTest {
                     .matches(outage -> !Outage.isPassing(outage));
 
             server.thaw();
-            assertThat(eventually(redis, "unsent")).isEqualTo(1);
+            eventually(redis, "warm");
+            assertThat(server.cli("EXISTS", "test:unsent")).isEqualTo("0");
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.ration.wire;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.io.SerializedString;
 import dev.ration.flow.Time;
 import dev.ration.ratelimit.Limit;
 import dev.ration.ratelimit.Verdict;
@@ -12,11 +13,18 @@ public final class VerdictJson {
     /** The largest integer that a structured header can hold. */
     private static final long LARGEST_IN_HEADER = 999_999_999_999_999L;
 
+    // The names in every answer are encoded once.
+    private static final SerializedString ALLOWED = new SerializedString("allowed");
+    private static final SerializedString LIMIT = new SerializedString("limit");
+    private static final SerializedString REMAINING = new SerializedString("remaining");
+    private static final SerializedString RETRY_AFTER = new SerializedString("retryAfter");
+
     private VerdictJson() {}
 
     /** Writes the fields of an object that is already open. */
     public static void write(JsonGenerator out, Verdict.Decided verdict, long nowMillis) throws IOException {
-        out.writeBooleanField("allowed", verdict.allowed());
+        out.writeFieldName(ALLOWED);
+        out.writeBoolean(verdict.allowed());
         Verdict.Reading tightest = verdict.tightest();
         if (tightest == null) {
             out.writeNullField("limit");
@@ -24,7 +32,8 @@ public final class VerdictJson {
         } else {
             write(out, tightest);
         }
-        out.writeNumberField("retryAfter", retryAfter(verdict, nowMillis));
+        out.writeFieldName(RETRY_AFTER);
+        out.writeNumber(retryAfter(verdict, nowMillis));
         if (verdict.refusing() != null) {
             out.writeStringField("limitedBy", verdict.refusing().limit().name());
         }
@@ -71,8 +80,10 @@ public final class VerdictJson {
     }
 
     private static void write(JsonGenerator out, Verdict.Reading reading) throws IOException {
-        out.writeNumberField("limit", reading.limit().limit());
-        out.writeNumberField("remaining", reading.remaining());
+        out.writeFieldName(LIMIT);
+        out.writeNumber(reading.limit().limit());
+        out.writeFieldName(REMAINING);
+        out.writeNumber(reading.remaining());
     }
 
     private static long retryAfter(Verdict.Decided verdict, long nowMillis) {
