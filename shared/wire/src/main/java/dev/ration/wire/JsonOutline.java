@@ -43,9 +43,8 @@ final class JsonOutline {
                 throw outline.problem(line(), "more follows the end of the JSON object");
             }
         } catch (JsonProcessingException e) {
-            throw outline.problem(
-                    in.currentLocation().getLineNr(),
-                    "not valid JSON: " + e.getOriginalMessage().replaceFirst("(?s) \\((start marker|for ).*", ""));
+            String cause = e.getOriginalMessage().replaceFirst("(?s)( \\((start marker|for )|: enable `).*", "");
+            throw outline.problem(in.currentLocation().getLineNr(), "not valid JSON: " + cause);
         }
     }
 

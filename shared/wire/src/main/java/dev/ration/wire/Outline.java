@@ -114,6 +114,7 @@ public final class Outline {
     }
 
     Problem problem(int line, String detail) {
-        return Problem.invalid(file + ":" + line + ": " + detail);
+        // One fault takes one line, whatever the value that it quotes holds.
+        return Problem.invalid(file + ":" + line + ": " + detail.replace("\n", "\\n"));
     }
 }

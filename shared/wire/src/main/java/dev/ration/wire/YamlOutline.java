@@ -16,6 +16,7 @@ import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
@@ -36,6 +37,9 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
 final class YamlOutline {
     /** The scanner's time grows with the square of a word's length. */
     private static final int LONGEST_LINE = 100_000;
+
+    /** Text pasted from a page has these, which look like the spaces that YAML needs. */
+    private static final Pattern FALSE_SPACE = Pattern.compile("[ -]*+(\\w++:)?[\\h&&[^ \\t]]");
 
     private final Outline outline;
 
@@ -79,6 +83,9 @@ final class YamlOutline {
             String line = lines.next();
             if (line.length() > LONGEST_LINE) {
                 throw outline.problem(number, "is over " + LONGEST_LINE + " characters long; name a JSON file *.json");
+            }
+            if (FALSE_SPACE.matcher(line).lookingAt()) {
+                throw outline.problem(number, "has a no-break or other special space; type a plain one");
             }
             if (!line.codePoints().allMatch(StreamReader::isPrintable)) {
                 throw outline.problem(number, "holds a control character; save the file as plain UTF-8 text");

@@ -52,6 +52,7 @@ class LimitsFileTest {
                 "shadow: no | policies[0].shadow: must be true or false",
                 "limt: 5 | policies[0].limt: is not a known field",
                 "resource: other | policies[0].resource: is given twice, first on line 2",
+                "plan:\u00a0pro | has a no-break or other special space",
                 "plan: !gold | must be in quotes",
                 "plan: * | a * must be in quotes",
                 "counting: fast | fast counting needs a window"
@@ -83,6 +84,9 @@ class LimitsFileTest {
                 .hasMessageContaining("limits.json:3: subjects[1].subject");
         assertThatThrownBy(() -> json("{\"subjects\": [],\n\"subjects\": []}"))
                 .hasMessageContaining("limits.json:2: subjects: is given twice");
+        assertThatThrownBy(() -> json("{\"subjects\": [{\"subject\": \"a\\nb\"}]}"))
+                .hasMessageEndingWith("not \"a\\nb\"");
+        assertThatThrownBy(() -> json("{\"subjects\": NaN}")).hasMessageEndingWith("'NaN'");
         assertThatThrownBy(() -> json("{\"subjects\": [\n")).hasMessageContaining("limits.json:2: not valid JSON");
     }
 
