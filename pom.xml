@@ -50,6 +50,14 @@
 
   <dependencyManagement>
     <dependencies>
+      <!-- Before Quarkus's, which would bring JUnit 6. -->
+      <dependency>
+        <groupId>org.junit</groupId>
+        <artifactId>junit-bom</artifactId>
+        <version>5.14.5</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
       <dependency>
         <groupId>io.quarkus</groupId>
         <artifactId>quarkus-bom</artifactId>

@@ -30,6 +30,9 @@ public final class SubjectRoutes {
     public Uni<Reply> get(Request request) {
         Fields query = request.query("subject", "next");
         Subject subject = query.optional("subject", Subject::parse);
+        if (subject != null && query.has("next")) {
+            throw Problem.invalid("is for the listing of all subjects, so leave subject out").at("next");
+        }
         return subject != null
                 ? subjects.find(subject).map(profile -> Reply.json(200, SubjectJson.write(profile)))
                 : subjects.list(query.optional("next", token -> token))

@@ -75,7 +75,7 @@ public final class Reserving {
                         return standings.refusal(demand, refused).map(Refused::new);
                     }
                     Poster.Posted posted = Poster.matching(entry, outcome);
-                    return current(posted.reservation())
+                    return (posted.repeat() ? current(posted.reservation()) : Steps.just(posted.reservation()))
                             .chain(reservation ->
                                     reservation.status() == Status.HELD || reservation.status() == Status.COMMITTED
                                             ? standings

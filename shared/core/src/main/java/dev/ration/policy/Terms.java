@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
  * @param policy null for an account that is counted but not limited
  * @param limit with live grants, or {@link Amounts#UNLIMITED}
  * @param ceiling what a soft limit allows during grace; for a hard limit, the limit
- * @param grantEndsAtMillis when the limit next falls by itself, or {@link Time#NEVER}
  * @param windowOpen false until the window is on record; see {@link OpenWindow}
  */
 public record Terms(
@@ -23,7 +22,6 @@ public record Terms(
         @Nullable Policy policy,
         long limit,
         long ceiling,
-        long grantEndsAtMillis,
         Window window,
         boolean windowOpen) {
 
@@ -36,11 +34,9 @@ public record Terms(
             long atMillis,
             long nowMillis) {
         long granted = 0;
-        long grantEndsAt = Time.NEVER;
         for (Grant grant : dossier.grants()) {
             if (nowMillis < grant.validUntilMillis() && grant.resource().equals(resource.name())) {
                 granted = Amounts.sum(granted, grant.amount());
-                grantEndsAt = Math.min(grantEndsAt, grant.validUntilMillis());
             }
         }
         long limit = policy == null ? Amounts.UNLIMITED : Amounts.sum(policy.limit(), granted);
@@ -59,7 +55,6 @@ public record Terms(
                     policy,
                     limit,
                     ceiling,
-                    grantEndsAt,
                     calendar.get(),
                     !period.followsCalendar());
         }
@@ -70,7 +65,6 @@ public record Terms(
                 policy,
                 limit,
                 ceiling,
-                grantEndsAt,
                 recorded.at(atMillis, calendar),
                 open);
     }
