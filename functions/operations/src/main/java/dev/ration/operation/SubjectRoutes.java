@@ -1,5 +1,7 @@
 package dev.ration.operation;
 
+import dev.ration.problem.Problem;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.admin.Erasure;
 import dev.ration.admin.Subjects;
