@@ -1,5 +1,7 @@
 package dev.ration.acceptance;
 
+import java.util.HashMap;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -123,6 +125,9 @@ class DynamoOutageTest {
     }
 
     private static RationServer server(Dynalite store, Map<String, String> environment) {
-        return RationServer.start(store, RedisServer.shared().url(), environment);
+        Map<String, String> variables = new HashMap<>(environment);
+        // The name also keeps its keys apart from other tests' in the shared Redis.
+        variables.put("RATION_TABLE", "outage");
+        return RationServer.start(store, RedisServer.shared().url(), variables);
     }
 }

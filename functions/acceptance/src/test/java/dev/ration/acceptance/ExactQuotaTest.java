@@ -152,7 +152,7 @@ class ExactQuotaTest {
 
     @Test
     void theExpireJobClearsAnOverdueHold() {
-        String id = quota.limit("user", 10).reserve("user:a", 10, "'ttl':'50ms'");
+        String id = quota.limit("user", 10).reserve("user:a", 10, "'ttl':1");
         await().atMost(Duration.ofMinutes(1))
                 .until(() -> Target.shared()
                                 .runJob("expire")

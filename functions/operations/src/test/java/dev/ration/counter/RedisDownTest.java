@@ -50,7 +50,7 @@ class RedisDownTest {
             restart();
             service.run(Operation.FLUSH);
             assertThat(List.of(service.used(ORG), service.flushed(ORG), service.used(ANA) + service.used(BEN)))
-                    .containsOnly(100L + 50 * outage);
+                    .containsOnly(100 + 50L * outage);
         }
     }
 

@@ -13,14 +13,13 @@ public final class SourceSwitch implements ConfigSourceInterceptor {
 
     @Override
     public @Nullable ConfigValue getValue(ConfigSourceInterceptorContext context, String name) {
-        if (!SWITCHES.contains(name)) {
-            return context.proceed(name);
+        ConfigValue named = context.proceed(name);
+        if (named == null || !SWITCHES.contains(name)) {
+            return named;
         }
         ConfigValue url = Expressions.withoutExpansion(() -> context.proceed(SourcePool.URL));
         boolean on = url != null && !url.getValueOrDefault("").isBlank();
-        return ConfigValue.builder()
-                .withName(name)
-                .withValue(Boolean.toString(on))
-                .build();
+        // The value keeps its source: a native image records the name only if it came from one.
+        return named.withValue(Boolean.toString(on));
     }
 }

@@ -54,7 +54,7 @@ final class SoakCaller implements Runnable {
     }
 
     private void exact() {
-        long amount = 1 + random.nextInt(1000);
+        long amount = random.nextLong(1, 1001);
         String id = id();
         int choice = random.nextInt(10);
         if (choice < 3) {

@@ -52,14 +52,22 @@ public final class Catalog {
     }
 
     public Uni<Chain> governing(Subject subject, String resource, long atMillis, long maxAgeMillis) {
-        return chain(subject, resource, atMillis, maxAgeMillis)
-                .map(Chain::governed)
+        return lookUp(subject, resource, atMillis, maxAgeMillis).map(Chain::governed)
                 .onFailure(failure -> failure instanceof Problem && maxAgeMillis > Cached.TO_REFUSE_MILLIS)
                 .recoverWithUni(() -> governing(subject, resource, atMillis, Cached.TO_REFUSE_MILLIS));
     }
 
-    /** The chain in the windows of {@code atMillis}, policy or not. An age of 0 reads everything anew. */
+    /**
+     * The chain in the windows of {@code atMillis}, policy or not, for a resource that the caller has found in use. An
+     * age of 0 reads everything anew, and so does a resource that is newer than this process's cache.
+     */
     public Uni<Chain> chain(Subject subject, String resource, long atMillis, long maxAgeMillis) {
+        return lookUp(subject, resource, atMillis, maxAgeMillis)
+                .onFailure(failure -> failure instanceof Problem && maxAgeMillis > 0)
+                .recoverWithUni(() -> lookUp(subject, resource, atMillis, 0));
+    }
+
+    private Uni<Chain> lookUp(Subject subject, String resource, long atMillis, long maxAgeMillis) {
         return read(rulebook, RULEBOOK, maxAgeMillis, 0).chain(book -> {
             Resource defined = book.value().resources().get(resource);
             if (defined == null) {
