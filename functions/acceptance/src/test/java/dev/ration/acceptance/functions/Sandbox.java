@@ -96,6 +96,9 @@ final class Sandbox extends LocalServer {
         String path = call.getRequestURI().getPath();
         if (path.equals("/2018-06-01/runtime/invocation/next")) {
             handOver(call);
+        } else if (path.endsWith("/init/error")) {
+            // The process ends next, and its log has the cause.
+            Loopback.sendJson(call, 202, Map.of("status", "OK"));
         } else {
             Loopback.sendJson(call, 202, Map.of("status", "OK"));
             outcomes.add(new Outcome(
