@@ -10,6 +10,7 @@ import software.amazon.awssdk.checksums.spi.ChecksumAlgorithm;
 
 /** Cuts the SDK's references to AWS's optional C runtime, without which an image does not link. Only S3 uses them. */
 @TargetClass(ChecksumProvider.class)
+@SuppressWarnings("DoNotCallSuggester") // The SDK calls these, not Ration.
 final class WithoutCrt {
     private WithoutCrt() {}
 
