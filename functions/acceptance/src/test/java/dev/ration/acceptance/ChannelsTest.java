@@ -64,7 +64,10 @@ class ChannelsTest {
         ration = Target.start(
                 dynalite,
                 RedisServer.shared().url(),
-                Map.of("RATION_TABLE", "channels", "RATION_SMTP_URL",
+                Map.of(
+                        "RATION_TABLE",
+                        "channels",
+                        "RATION_SMTP_URL",
                         "smtp://quota%40acme.test@127.0.0.1:" + smtp.getPort(),
                         "RATION_SMTP_PASSWORD",
                         PASSWORD,

@@ -1,7 +1,5 @@
 package dev.ration.acceptance;
 
-import java.util.HashMap;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -10,6 +8,7 @@ import dev.ration.testkit.LocalServer;
 import dev.ration.testkit.RationServer;
 import dev.ration.testkit.RedisServer;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;

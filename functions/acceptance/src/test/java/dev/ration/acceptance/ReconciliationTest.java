@@ -26,7 +26,13 @@ class ReconciliationTest {
                       select 'user:' || owner as subject, 'storage' as resource, size as amount from files
                     """);
             postgres.terminate();
-            Map<String, String> variables = Map.of("RATION_TABLE", "reconciliation", "RATION_SOURCE_URL", postgres.url().replace("@", ":hunter2@"), "RATION_RECONCILE_SETTLE", "0");
+            Map<String, String> variables = Map.of(
+                    "RATION_TABLE",
+                    "reconciliation",
+                    "RATION_SOURCE_URL",
+                    postgres.url().replace("@", ":hunter2@"),
+                    "RATION_RECONCILE_SETTLE",
+                    "0");
             try (Target ration = Target.start(dynalite, RedisServer.shared().url(), variables)) {
                 ration.admin().put("/quota/policies", """
                                 {"resource": "storage", "subjectType": "user", "limit": 5000}""").expect(200);

@@ -5,10 +5,9 @@ import dev.ration.testkit.Caller;
 import dev.ration.testkit.Dynalite;
 import dev.ration.testkit.RationServer;
 import dev.ration.testkit.RedisServer;
+import java.net.URI;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-
-import java.net.URI;
 
 /**
  * The Ration that black-box tests call: the packaged server, or with {@code -Dration.target=native} the functions'

@@ -2,7 +2,6 @@ package dev.ration.acceptance;
 
 import dev.ration.acceptance.functions.Functions;
 import dev.ration.acceptance.functions.Packaging;
-
 import dev.ration.testkit.Dynalite;
 import dev.ration.testkit.RationServer;
 import java.util.Map;

@@ -1,12 +1,13 @@
 package dev.ration.lambda;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
 import dev.ration.wire.Json;
 import dev.ration.wire.Route;
 import java.util.Map;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * Applies a stack's limits file. CloudFormation's provider framework sends the calls to make, and a refused one fails

@@ -1,14 +1,13 @@
 package dev.ration.lambda;
 
-import java.util.function.LongConsumer;
 import dev.ration.metrics.Metrics;
 import dev.ration.wire.Json;
+import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-
-import java.io.ByteArrayOutputStream;
+import java.util.function.LongConsumer;
 
 /** Collects an invocation's figures, and gives them as log lines in CloudWatch's embedded metric format. */
 final class EmbeddedMetrics implements Metrics {

@@ -1,14 +1,13 @@
 package dev.ration.lambda;
 
-import java.io.IOException;
-import java.io.InputStream;
-
 import com.amazonaws.services.lambda.runtime.Context;
 import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.ration.wiring.Ration;
 import io.quarkus.runtime.Startup;
 import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 
 /** Where Lambda calls in. {@code RATION_FUNCTION} picks the one operation that this process serves. */

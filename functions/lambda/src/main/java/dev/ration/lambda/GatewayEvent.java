@@ -1,5 +1,7 @@
 package dev.ration.lambda;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.api.Request;
 import dev.ration.problem.Problem;
@@ -10,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** A call as an HTTP API hands it to a function, in payload format 2.0. */
 final class GatewayEvent {
@@ -72,7 +73,8 @@ final class GatewayEvent {
     }
 
     private String pathValue(String name) {
-        return Urls.decodeSegment(encoded(event.path("pathParameters").path(name).asText("")));
+        return Urls.decodeSegment(
+                encoded(event.path("pathParameters").path(name).asText("")));
     }
 
     /** The gateway has decoded the path already, so a percent sign in it is itself. */

@@ -7,9 +7,8 @@ import dev.ration.api.Request;
 import dev.ration.problem.Outage;
 import dev.ration.problem.Problem;
 import dev.ration.wire.Json;
-import dev.ration.wire.Route;
-
 import dev.ration.wire.Operation;
+import dev.ration.wire.Route;
 
 /** Serves one operation's routes to API Gateway, and refuses all others. */
 final class HttpTrigger implements Trigger {

@@ -8,12 +8,11 @@ import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.operation.JobRoutes;
 import dev.ration.problem.Outage;
+import dev.ration.wire.Operation;
 import io.smallrye.mutiny.Uni;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-
-import dev.ration.wire.Operation;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.core.SdkBytes;
 import software.amazon.awssdk.core.exception.SdkException;

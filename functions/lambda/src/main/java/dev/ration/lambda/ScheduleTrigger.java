@@ -1,6 +1,5 @@
 package dev.ration.lambda;
 
-import java.util.function.LongConsumer;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.flow.Time;
 import dev.ration.job.Job;
@@ -8,12 +7,12 @@ import dev.ration.job.JobLog;
 import dev.ration.operation.JobRoutes;
 import dev.ration.wire.Fields;
 import dev.ration.wire.Json;
+import dev.ration.wire.Operation;
 import dev.ration.wiring.Base;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-
-import dev.ration.wire.Operation;
+import java.util.function.LongConsumer;
 
 /** Runs one job: for its schedule, or at once for {@link JobStarter} or an operator who invokes the function. */
 final class ScheduleTrigger implements Trigger {

@@ -5,7 +5,6 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.secretsmanager.SecretsManagerClient;
@@ -39,7 +38,8 @@ final class Secrets {
             if (arn != null && arn.matches()) {
                 SecretsManagerClient client = byRegion.computeIfAbsent(
                         arn.group(1),
-                        region -> BlockingClients.build(SecretsManagerClient.builder().region(Region.of(region))));
+                        region -> BlockingClients.build(
+                                SecretsManagerClient.builder().region(Region.of(region))));
                 variables.remove(variable);
                 variables.put(name.group(1), fetch(client, variable, arn.group()));
             }

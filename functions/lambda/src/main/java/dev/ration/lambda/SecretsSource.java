@@ -1,9 +1,8 @@
 package dev.ration.lambda;
 
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
-
 import org.eclipse.microprofile.config.spi.ConfigSource;
+import org.jspecify.annotations.Nullable;
 
 /** Shows {@link Secrets} to Quarkus's extensions, such as the mailer. It lists no names, so no build records one. */
 public final class SecretsSource implements ConfigSource {

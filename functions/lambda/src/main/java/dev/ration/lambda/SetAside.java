@@ -1,6 +1,5 @@
 package dev.ration.lambda;
 
-import java.util.function.LongConsumer;
 import dev.ration.flow.Time;
 import dev.ration.problem.Problem;
 import dev.ration.table.Key;
@@ -8,6 +7,7 @@ import dev.ration.table.Table;
 import dev.ration.table.Update;
 import dev.ration.wiring.Base;
 import io.smallrye.mutiny.Uni;
+import java.util.function.LongConsumer;
 
 /** Keeps what the stream could not count, with the reason, for long enough to mend it and send it again. */
 final class SetAside {

@@ -1,11 +1,10 @@
 package dev.ration.lambda;
 
-import dev.ration.wire.EventJson;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.flow.Time;
 import dev.ration.problem.Problem;
 import dev.ration.quota.Event;
+import dev.ration.wire.EventJson;
 import dev.ration.wire.Fields;
 import dev.ration.wire.Json;
 import java.math.BigInteger;
@@ -21,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  */
 record ShardRecord(String shard, BigInteger position, List<Entry> entries) {
     /** An event as it was sent, and either what it says or why it cannot be read. */
-    record Entry(String text, @Nullable Event event, @Nullable Problem problem) {}
+    record Entry(
+            String text, @Nullable Event event, @Nullable Problem problem) {}
 
     /** Reads an element of a Kinesis event's {@code Records}. Only a fault in Lambda's own wrapping throws. */
     static ShardRecord read(JsonNode record) {
@@ -29,7 +29,8 @@ record ShardRecord(String shard, BigInteger position, List<Entry> entries) {
         String shard = record.required("eventSourceARN").asText() + "/"
                 + record.required("eventID").asText().split(":")[0];
         // A late delivery must not move an event without a time of its own into a later window.
-        long arrivedAt = Math.round(kinesis.required("approximateArrivalTimestamp").asDouble() * Time.SECOND);
+        long arrivedAt =
+                Math.round(kinesis.required("approximateArrivalTimestamp").asDouble() * Time.SECOND);
         return new ShardRecord(
                 shard,
                 new BigInteger(kinesis.required("sequenceNumber").asText()),

@@ -1,14 +1,14 @@
 package dev.ration.lambda;
 
-import dev.ration.quota.Intake;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Outage;
 import dev.ration.problem.Problem;
 import dev.ration.quota.Event;
+import dev.ration.quota.Intake;
 import dev.ration.wire.Json;
+import dev.ration.wiring.Ration;
 import io.smallrye.mutiny.Uni;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -18,8 +18,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
-
-import dev.ration.wiring.Ration;
 
 /**
  * Counts usage events from Kinesis. Records are counted first and the shard's checkpoint moves after: the events' own
@@ -53,7 +51,8 @@ final class StreamTrigger implements Trigger {
         byShard.forEach((shard, records) -> {
             int done = count(shard, records, stopAt, left);
             if (done < records.size()) {
-                failures.add(Map.of("itemIdentifier", records.get(done).position().toString()));
+                failures.add(
+                        Map.of("itemIdentifier", records.get(done).position().toString()));
             }
         });
         return Json.bytes(Map.of("batchItemFailures", failures));
@@ -105,7 +104,9 @@ final class StreamTrigger implements Trigger {
         for (ShardRecord record : records) {
             for (int i = 0; i < record.entries().size(); i++) {
                 ShardRecord.Entry entry = record.entries().get(i);
-                Problem why = entry.event() == null ? entry.problem() : receipts.next().rejection();
+                Problem why = entry.event() == null
+                        ? entry.problem()
+                        : receipts.next().rejection();
                 if (why != null) {
                     writes.add(setAside.keep(record, i, why));
                 }

@@ -2,10 +2,9 @@ package dev.ration.lambda;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.value.Texts;
+import dev.ration.wire.Operation;
 import dev.ration.wire.Route;
 import dev.ration.wiring.Base;
-
-import dev.ration.wire.Operation;
 import dev.ration.wiring.Ration;
 
 /** Turns one kind of Lambda event into an operation, and gives the result as JSON. To throw fails the invocation. */
@@ -15,7 +14,8 @@ interface Trigger {
     /** The trigger of the operation that the settings name. */
     static Trigger of(Ration ration) {
         Base base = ration.base();
-        Operation operation = base.settings().get("RATION_FUNCTION", name -> Texts.keyword(Operation.values(), name), "");
+        Operation operation =
+                base.settings().get("RATION_FUNCTION", name -> Texts.keyword(Operation.values(), name), "");
         return switch (operation.trigger()) {
             case HTTP -> operation == Operation.ADMIN ? admin(base) : new HttpTrigger(operation, base.api());
             case STREAM -> new StreamTrigger(ration);

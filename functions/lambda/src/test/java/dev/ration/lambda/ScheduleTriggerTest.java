@@ -1,10 +1,15 @@
 package dev.ration.lambda;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.job.Job;
 import dev.ration.wire.Json;
+import dev.ration.wire.Operation;
 import dev.ration.wiring.Base;
 import dev.ration.wiring.InProcess;
 import io.smallrye.mutiny.Uni;
@@ -15,11 +20,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import dev.ration.wire.Operation;
 
 class ScheduleTriggerTest {
     private final InProcess process = InProcess.start();

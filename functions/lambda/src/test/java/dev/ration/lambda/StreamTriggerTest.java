@@ -1,6 +1,10 @@
 package dev.ration.lambda;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Outage;
@@ -10,6 +14,7 @@ import dev.ration.table.Table;
 import dev.ration.table.Update;
 import dev.ration.wire.Json;
 import dev.ration.wiring.InProcess;
+import java.lang.reflect.Proxy;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;
@@ -22,11 +27,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.lang.reflect.Proxy;
 
 class StreamTriggerTest {
     private static final BigInteger FIRST = BigInteger.TEN.pow(56).subtract(BigInteger.TWO);
@@ -40,8 +40,7 @@ class StreamTriggerTest {
         process.put("/quota/policies", """
                         [{'resource':'fast','subjectType':'user','limit':5,'window':'month'},
                          {'resource':'exact','subjectType':'user','limit':5,'window':'month','counting':'exact'},
-                         {'resource':'daily','subjectType':'user','limit':5,'window':'day','counting':'exact'}]""")
-                .expect(200);
+                         {'resource':'daily','subjectType':'user','limit':5,'window':'day','counting':'exact'}]""").expect(200);
     }
 
     @AfterEach
@@ -134,9 +133,12 @@ class StreamTriggerTest {
     private List<String> deliver(String shard, int from, String... data) {
         List<Map<String, Object>> records = IntStream.range(0, data.length)
                 .mapToObj(i -> Map.<String, Object>of(
-                        "eventSourceARN", "arn:aws:kinesis:us-east-1:123456789012:stream/usage",
-                        "eventID", shard + ":" + position(from + i),
-                        "kinesis", Map.of(
+                        "eventSourceARN",
+                        "arn:aws:kinesis:us-east-1:123456789012:stream/usage",
+                        "eventID",
+                        shard + ":" + position(from + i),
+                        "kinesis",
+                        Map.of(
                                 "sequenceNumber", position(from + i),
                                 "approximateArrivalTimestamp", arrivedAt / 1000.0,
                                 "data", data[i].getBytes(UTF_8))))
@@ -151,7 +153,8 @@ class StreamTriggerTest {
     }
 
     private static String event(String id, String resource, long amount) {
-        return "{\"id\":\"%s\",\"subject\":\"user:ana\",\"resource\":\"%s\",\"amount\":%d}".formatted(id, resource, amount);
+        return "{\"id\":\"%s\",\"subject\":\"user:ana\",\"resource\":\"%s\",\"amount\":%d}"
+                .formatted(id, resource, amount);
     }
 
     private long used(String resource) {
@@ -163,15 +166,21 @@ class StreamTriggerTest {
     }
 
     private List<Item> setAside() {
-        return process.ration().base().table().queryAll(Range.of(SetAside.PARTITION)).await().indefinitely();
+        return process.ration()
+                .base()
+                .table()
+                .queryAll(Range.of(SetAside.PARTITION))
+                .await()
+                .indefinitely();
     }
 
     private Table withFaults(Table table) {
         return (Table) Proxy.newProxyInstance(
                 Table.class.getClassLoader(),
                 new Class<?>[] {Table.class},
-                (proxy, method, arguments) -> arguments[0] instanceof Update update && failing.get().test(update)
-                        ? Steps.fail(Outage.lasting("DynamoDB is down"))
-                        : method.invoke(table, arguments));
+                (proxy, method, arguments) ->
+                        arguments[0] instanceof Update update && failing.get().test(update)
+                                ? Steps.fail(Outage.lasting("DynamoDB is down"))
+                                : method.invoke(table, arguments));
     }
 }

@@ -1,12 +1,11 @@
 package dev.ration.operation;
 
-import dev.ration.problem.Problem;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.admin.Erasure;
 import dev.ration.admin.Subjects;
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
+import dev.ration.problem.Problem;
 import dev.ration.subject.Subject;
 import dev.ration.wire.Fields;
 import dev.ration.wire.SubjectJson;
@@ -33,7 +32,8 @@ public final class SubjectRoutes {
         Fields query = request.query("subject", "next");
         Subject subject = query.optional("subject", Subject::parse);
         if (subject != null && query.has("next")) {
-            throw Problem.invalid("is for the listing of all subjects, so leave subject out").at("next");
+            throw Problem.invalid("is for the listing of all subjects, so leave subject out")
+                    .at("next");
         }
         return subject != null
                 ? subjects.find(subject).map(profile -> Reply.json(200, SubjectJson.write(profile)))

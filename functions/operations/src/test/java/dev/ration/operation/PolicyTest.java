@@ -81,8 +81,10 @@ class PolicyTest extends QuotaFixture {
 
     @Test
     void aProcessThatHasNotHeardOfAResourceStillCommitsAndSweepsIt() {
-        try (InProcess committer = ration.another(); InProcess sweeper = ration.another()) {
-            List.of(committer, sweeper).forEach(other -> other.get("/quota/usage?subject=user:a").expect(200));
+        try (InProcess committer = ration.another();
+                InProcess sweeper = ration.another()) {
+            List.of(committer, sweeper)
+                    .forEach(other -> other.get("/quota/usage?subject=user:a").expect(200));
             limit("user", 10);
             ask("reserve", "user:a", 4, "'id':'r'").expect(201);
             has(committer.post("/quota/reservations/r/commit", ""), 200, "used=4 limit=10");

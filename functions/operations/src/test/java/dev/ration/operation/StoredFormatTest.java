@@ -1,5 +1,8 @@
 package dev.ration.operation;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.flow.Time;
 import dev.ration.table.Key;
@@ -9,8 +12,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** What a release stored must open in every later one. The tables here were written by the release of their format, and are never regenerated. */
 class StoredFormatTest extends QuotaFixture {
@@ -20,9 +21,15 @@ class StoredFormatTest extends QuotaFixture {
         ration.time().advance(Time.MINUTE);
 
         has(standing("user:ana"), "limit=1100 used=1155 reserved=20 state=grace graceEndsAt=2027-03-13T12:00:00Z");
-        has(ration.get("/quota/subjects?subject=user:ana"), 200, "parent=org:acme plan=pro email=ana@example.com anchor=2027-01-31");
+        has(
+                ration.get("/quota/subjects?subject=user:ana"),
+                200,
+                "parent=org:acme plan=pro email=ana@example.com anchor=2027-01-31");
         has(ration.get("/quota/grants?subject=user:ana"), 200, "grants/0/reason=launch");
-        has(ration.post("/quota/check", "{'subject':'user:ana','resource':'calls'}"), 200, "used=12 limit=50 resetsAt=2027-03-30T22:00:00Z");
+        has(
+                ration.post("/quota/check", "{'subject':'user:ana','resource':'calls'}"),
+                200,
+                "used=12 limit=50 resetsAt=2027-03-30T22:00:00Z");
         has(ration.get("/quota/history?subject=user:ana&resource=storage"), 200, "history/0/used=1155");
         has(ration.get("/rateLimit/ana/search"), 200, "limit=7");
         assertThat(notifications("user:ana")).containsExactly("threshold 80", "threshold 100", "grace-started");
@@ -30,7 +37,10 @@ class StoredFormatTest extends QuotaFixture {
         assertThat(ration.get("/audit").json().get("audit")).hasSize(6);
 
         has(ask("consume", "user:ana", 1150, "'idempotencyKey':'k'"), 200, "used=1155");
-        has(ration.post("/quota/events", "[{'id':'e','subject':'user:ana','resource':'storage','amount':5}]"), 202, "duplicates=1");
+        has(
+                ration.post("/quota/events", "[{'id':'e','subject':'user:ana','resource':'storage','amount':5}]"),
+                202,
+                "duplicates=1");
         has(act("open", "commit", ""), 200, "used=1175 reserved=0");
         has(act("r57", "commit", ""), 200, "used=1176 reserved=57");
         ration.time().advance(Time.HOUR);
@@ -41,11 +51,18 @@ class StoredFormatTest extends QuotaFixture {
     private void load(String name) throws IOException {
         for (String line : Files.readAllLines(Path.of("src/test/resources", name))) {
             JsonNode item = Json.read(line.getBytes(UTF_8));
-            Update update = new Update(new Key(item.get("pk").asText(), item.get("sk").asText()));
-            item.properties().stream().filter(field -> !field.getKey().matches("pk|sk")).forEach(field -> {
-                JsonNode value = field.getValue();
-                update.set(field.getKey(), value.isNumber() ? (Object) value.asLong() : value.isBoolean() ? (Object) value.asBoolean() : value.asText());
-            });
+            Update update =
+                    new Update(new Key(item.get("pk").asText(), item.get("sk").asText()));
+            item.properties().stream()
+                    .filter(field -> !field.getKey().matches("pk|sk"))
+                    .forEach(field -> {
+                        JsonNode value = field.getValue();
+                        update.set(
+                                field.getKey(),
+                                value.isNumber()
+                                        ? (Object) value.asLong()
+                                        : value.isBoolean() ? (Object) value.asBoolean() : value.asText());
+                    });
             ration.ration().base().table().update(update).await().indefinitely();
         }
     }

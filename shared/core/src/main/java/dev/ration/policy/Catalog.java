@@ -52,7 +52,8 @@ public final class Catalog {
     }
 
     public Uni<Chain> governing(Subject subject, String resource, long atMillis, long maxAgeMillis) {
-        return lookUp(subject, resource, atMillis, maxAgeMillis).map(Chain::governed)
+        return lookUp(subject, resource, atMillis, maxAgeMillis)
+                .map(Chain::governed)
                 .onFailure(failure -> failure instanceof Problem && maxAgeMillis > Cached.TO_REFUSE_MILLIS)
                 .recoverWithUni(() -> governing(subject, resource, atMillis, Cached.TO_REFUSE_MILLIS));
     }

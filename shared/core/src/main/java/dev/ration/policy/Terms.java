@@ -1,6 +1,5 @@
 package dev.ration.policy;
 
-import dev.ration.flow.Time;
 import dev.ration.subject.Profile;
 import dev.ration.subject.Subject;
 import dev.ration.value.Amounts;
@@ -50,23 +49,10 @@ public record Terms(
         OpenWindow recorded = dossier.windows().get(resource.name());
         if (recorded == null || !recorded.period().equals(period)) {
             return new Terms(
-                    dossier.profile(),
-                    resource,
-                    policy,
-                    limit,
-                    ceiling,
-                    calendar.get(),
-                    !period.followsCalendar());
+                    dossier.profile(), resource, policy, limit, ceiling, calendar.get(), !period.followsCalendar());
         }
         boolean open = atMillis < recorded.current().endMillis();
-        return new Terms(
-                dossier.profile(),
-                resource,
-                policy,
-                limit,
-                ceiling,
-                recorded.at(atMillis, calendar),
-                open);
+        return new Terms(dossier.profile(), resource, policy, limit, ceiling, recorded.at(atMillis, calendar), open);
     }
 
     public Subject subject() {

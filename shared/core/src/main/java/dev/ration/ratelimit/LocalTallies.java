@@ -28,9 +28,7 @@ final class LocalTallies {
         byCounter.asMap().compute(attempt.counter(), (counter, known) -> {
             Map<String, Tally> byShape = known == null ? new HashMap<>(2) : known;
             var tallies = new Tallies(
-                    attempt.rule(),
-                    i -> byShape.getOrDefault(shapes.get(i), Tally.of(limits.get(i))),
-                    nowMillis);
+                    attempt.rule(), i -> byShape.getOrDefault(shapes.get(i), Tally.of(limits.get(i))), nowMillis);
             Verdict.Decided decided = tallies.take(attempt.cost());
             for (int i = 0; decided.refusing() == null && attempt.cost() > 0 && i < limits.size(); i++) {
                 byShape.put(shapes.get(i), tallies.get(i));

@@ -140,7 +140,8 @@ public final class Batcher<C, R> {
         }
 
         private void fail(List<Group<C, R>> part, Throwable failure) {
-            part.forEach(group -> group.waiters().forEach(waiter -> waiter.onFailure().accept(failure)));
+            part.forEach(group ->
+                    group.waiters().forEach(waiter -> waiter.onFailure().accept(failure)));
         }
     }
 }

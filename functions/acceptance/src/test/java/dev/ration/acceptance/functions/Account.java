@@ -1,9 +1,20 @@
 package dev.ration.acceptance.functions;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import com.sun.net.httpserver.HttpExchange;
 import dev.ration.value.Texts;
+import dev.ration.wire.Access;
+import dev.ration.wire.Operation;
 import java.io.IOException;
 import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -13,17 +24,6 @@ import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import com.sun.net.httpserver.HttpExchange;
-import dev.ration.wire.Access;
-import dev.ration.wire.Operation;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpRequest.BodyPublishers;
-import java.net.http.HttpResponse.BodyHandlers;
 
 /**
  * The AWS services that functions call: Secrets Manager, Lambda's Invoke, and a door to DynamoDB that lets through only
@@ -33,7 +33,8 @@ final class Account implements Loopback.Service, AutoCloseable {
     static final String FUNCTION_PREFIX = "acceptance-";
 
     private static final Pattern CALLER = Pattern.compile("Credential=(\\w+)/");
-    private static final Pattern INVOKE = Pattern.compile("/2015-03-31/functions/" + FUNCTION_PREFIX + "(\\w+)/invocations");
+    private static final Pattern INVOKE =
+            Pattern.compile("/2015-03-31/functions/" + FUNCTION_PREFIX + "(\\w+)/invocations");
     private static final List<String> SIGNED = List.of("Authorization", "Content-Type", "X-Amz-Date", "X-Amz-Target");
     private static final HttpClient HTTP = HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
@@ -87,17 +88,19 @@ final class Account implements Loopback.Service, AutoCloseable {
 
     @Override
     public void answer(HttpExchange call, byte[] body) throws IOException, InterruptedException {
-        Operation caller = Operation.valueOf(CALLER.matcher(call.getRequestHeaders().getFirst("Authorization"))
-                .results()
-                .findFirst()
-                .orElseThrow()
-                .group(1));
+        Operation caller =
+                Operation.valueOf(CALLER.matcher(call.getRequestHeaders().getFirst("Authorization"))
+                        .results()
+                        .findFirst()
+                        .orElseThrow()
+                        .group(1));
         String target = requireNonNullElse(call.getRequestHeaders().getFirst("X-Amz-Target"), "");
         Matcher invoke = INVOKE.matcher(call.getRequestURI().getPath());
         if (target.startsWith("DynamoDB")) {
             dynamoDb(call, caller, target.substring(target.indexOf('.') + 1), body);
         } else if (target.equals("secretsmanager.GetSecretValue")) {
-            String text = secrets.get(Loopback.JSON.readTree(body).path("SecretId").asText());
+            String text =
+                    secrets.get(Loopback.JSON.readTree(body).path("SecretId").asText());
             if (text == null) {
                 refuse(call, 400, "ResourceNotFoundException");
             } else {

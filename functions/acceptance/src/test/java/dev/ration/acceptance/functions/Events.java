@@ -1,5 +1,10 @@
 package dev.ration.acceptance.functions;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ration.value.Texts;
 import dev.ration.wire.Role;
 import dev.ration.wire.Route;
@@ -9,11 +14,6 @@ import java.net.URI;
 import java.time.Instant;
 import java.util.Iterator;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
-
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 
 /** Events in the shapes that AWS gives them. */
 final class Events {
@@ -52,7 +52,10 @@ final class Events {
                 .put("routeKey", routeKey)
                 .put("stage", "$default")
                 .put("timeEpoch", System.currentTimeMillis());
-        context.putObject("http").put("method", method).put("path", uri.getPath()).put("sourceIp", "127.0.0.1");
+        context.putObject("http")
+                .put("method", method)
+                .put("path", uri.getPath())
+                .put("sourceIp", "127.0.0.1");
         context.putObject("authorizer")
                 .putObject("iam")
                 .put("accountId", "123456789012")

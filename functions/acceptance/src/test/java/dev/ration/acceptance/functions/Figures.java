@@ -2,6 +2,7 @@ package dev.ration.acceptance.functions;
 
 import dev.ration.testkit.Dynalite;
 import dev.ration.testkit.RedisServer;
+import dev.ration.wire.Operation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,8 +13,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.IntStream;
-
-import dev.ration.wire.Operation;
 
 /** Measures cold starts, memory and warm calls of the binaries and of the JVM, for scripts/bench-functions. */
 public final class Figures {
@@ -51,9 +50,12 @@ public final class Figures {
     private static void measure(Case measured, Packaging packaging) throws IOException {
         // Straight to the table: the door that checks roles would add its own time.
         var variables = Map.of(
-                "RATION_TABLE", "bench-" + UUID.randomUUID(),
-                "AWS_ENDPOINT_URL_DYNAMODB", Dynalite.shared().endpoint().toString());
-        try (var functions = new Functions(packaging, Dynalite.shared(), RedisServer.shared().url(), variables)) {
+                "RATION_TABLE",
+                "bench-" + UUID.randomUUID(),
+                "AWS_ENDPOINT_URL_DYNAMODB",
+                Dynalite.shared().endpoint().toString());
+        try (var functions =
+                new Functions(packaging, Dynalite.shared(), RedisServer.shared().url(), variables)) {
             functions.admin().put("/quota/policies", POLICIES).expect(200);
             long[] cold = IntStream.range(0, COLD_STARTS)
                     .mapToLong(call -> firstAnswerNanos(functions, measured, measured.event(call)))
@@ -61,7 +63,8 @@ public final class Figures {
                     .toArray();
             Sandbox sandbox = functions.coldStart(measured.function());
             long[] both = IntStream.range(0, 2 * CALLS)
-                    .mapToLong(call -> call(sandbox, measured, measured.event(call)).insideNanos())
+                    .mapToLong(call ->
+                            call(sandbox, measured, measured.event(call)).insideNanos())
                     .toArray();
             long[] warm = Arrays.stream(both).skip(CALLS).sorted().toArray();
             System.out.printf(

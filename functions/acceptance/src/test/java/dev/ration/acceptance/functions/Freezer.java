@@ -1,12 +1,12 @@
 package dev.ration.acceptance.functions;
 
-import dev.ration.testkit.LocalServer;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.ration.testkit.LocalServer;
 import java.io.BufferedReader;
 import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 
 /** Stops and continues processes through one long-lived shell, which is cheap enough to do around every call. */
 final class Freezer {

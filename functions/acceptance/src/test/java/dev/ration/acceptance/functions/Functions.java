@@ -1,12 +1,14 @@
 package dev.ration.acceptance.functions;
 
-import java.util.regex.Pattern;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.acceptance.Target;
+import dev.ration.dynamodb.DynamoClients;
+import dev.ration.dynamodb.LocalTables;
 import dev.ration.testkit.Dynalite;
 import dev.ration.testkit.RedisServer;
 import dev.ration.value.Texts;
+import dev.ration.wire.Access;
+import dev.ration.wire.Operation;
 import java.net.URI;
 import java.time.Duration;
 import java.util.EnumMap;
@@ -16,13 +18,9 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-
-import dev.ration.dynamodb.DynamoClients;
-import dev.ration.dynamodb.LocalTables;
-import dev.ration.wire.Access;
-import dev.ration.wire.Operation;
 
 /** The 17 functions behind their gateway, each given what the stack gives it and no more. */
 public final class Functions implements Target {
@@ -81,7 +79,11 @@ public final class Functions implements Target {
         Outcome outcome = invoke(Texts.keyword(Operation.values(), name), json);
         if (outcome.failed() && outcome.error().startsWith("The job " + name + " failed")) {
             // The server answers with a run that reports failure. Here it is only on record.
-            return viewer().get("/jobs").expect(200).json().path("jobs").valueStream()
+            return viewer().get("/jobs")
+                    .expect(200)
+                    .json()
+                    .path("jobs")
+                    .valueStream()
                     .filter(run -> run.path("name").asText().equals(name))
                     .findAny()
                     .orElseThrow();
@@ -122,7 +124,9 @@ public final class Functions implements Target {
         own.putAll(more);
         own.put("RATION_FUNCTION", function.keyword());
         own.put("AWS_ACCESS_KEY_ID", function.name());
-        own.keySet().removeIf(name -> name.startsWith("RATION_REDIS") && !Access.of(function).redis());
+        own.keySet()
+                .removeIf(name ->
+                        name.startsWith("RATION_REDIS") && !Access.of(function).redis());
         return Sandbox.start(packaging, function, own, properties);
     }
 

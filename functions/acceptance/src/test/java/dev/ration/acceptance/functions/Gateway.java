@@ -1,20 +1,20 @@
 package dev.ration.acceptance.functions;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.sun.net.httpserver.HttpExchange;
 import dev.ration.problem.Problem;
 import dev.ration.testkit.Answer;
 import dev.ration.testkit.RationServer;
+import dev.ration.wire.Operation;
 import dev.ration.wire.Role;
 import dev.ration.wire.Route;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
-
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.sun.net.httpserver.HttpExchange;
-import dev.ration.wire.Operation;
 
 /** An HTTP API laid out from {@link Route}, as the stack's is. The test keys stand in for IAM's signed roles. */
 final class Gateway implements Loopback.Service {
@@ -34,7 +34,8 @@ final class Gateway implements Loopback.Service {
     public void answer(HttpExchange call, byte[] body) throws IOException {
         Route route;
         try {
-            route = Route.match(call.getRequestMethod(), call.getRequestURI().getRawPath()).route();
+            route = Route.match(call.getRequestMethod(), call.getRequestURI().getRawPath())
+                    .route();
         } catch (Problem problem) {
             Loopback.sendJson(call, problem.status(), Map.of("message", problem.detail()));
             return;
@@ -45,7 +46,8 @@ final class Gateway implements Loopback.Service {
             Loopback.sendJson(call, role == null ? 401 : 403, Map.of("message", "Forbidden"));
             return;
         }
-        Answer answer = functions.invoke(route.operation(), event(call, role, body)).answer();
+        Answer answer =
+                functions.invoke(route.operation(), event(call, role, body)).answer();
         if (route.operation() == Operation.ADMIN && !route.method().equals("GET")) {
             // Other processes may take a minute to feel a write. The server's tests expect to feel it at once.
             functions.recycle();
@@ -63,8 +65,8 @@ final class Gateway implements Loopback.Service {
             return event;
         }
         String text = new String(body, UTF_8);
-        boolean isText = headers.path("content-type").asText().contains("json")
-                && Arrays.equals(text.getBytes(UTF_8), body);
+        boolean isText =
+                headers.path("content-type").asText().contains("json") && Arrays.equals(text.getBytes(UTF_8), body);
         return isText ? event.put("body", text) : event.put("body", body).put("isBase64Encoded", true);
     }
 }

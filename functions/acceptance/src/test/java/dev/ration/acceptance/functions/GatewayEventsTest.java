@@ -1,8 +1,13 @@
 package dev.ration.acceptance.functions;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ration.testkit.Answer;
 import dev.ration.testkit.Caller;
+import dev.ration.wire.Operation;
 import dev.ration.wire.Role;
 import dev.ration.wire.Route;
 import java.io.IOException;
@@ -15,11 +20,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.ration.wire.Operation;
 
 @FunctionsOnly
 class GatewayEventsTest {
@@ -32,7 +32,10 @@ class GatewayEventsTest {
         functions = Functions.alone();
         admin(Events.http("PUT", "/quota/policies", "{'resource':'storage','subjectType':'user','limit':10}"))
                 .expect(200);
-        admin(Events.http("PUT", "/rate-rules", "{'api':'*','limits':[{'limit':100,'per':'1h','algorithm':'sliding-log'}]}"))
+        admin(Events.http(
+                        "PUT",
+                        "/rate-rules",
+                        "{'api':'*','limits':[{'limit':100,'per':'1h','algorithm':'sliding-log'}]}"))
                 .expect(200);
     }
 
@@ -82,7 +85,10 @@ class GatewayEventsTest {
                 .isEqualTo(plain.text())
                 .contains("user:zoë");
         assertThat(plain.header("Cache-Control")).isEqualTo("no-store");
-        functions.invoke(Operation.CHECK, event.put("body", "{not base64}")).answer().expect(400);
+        functions
+                .invoke(Operation.CHECK, event.put("body", "{not base64}"))
+                .answer()
+                .expect(400);
     }
 
     @Test
@@ -106,7 +112,9 @@ class GatewayEventsTest {
     @Test
     void aNamedStageAndACatchAllRouteLeadToTheSameCounter() {
         ObjectNode event = Events.http("GET", "/rateLimit/50%25/staged", "");
-        event.put("rawPath", "/live/rateLimit/50%/staged").withObjectProperty("requestContext").put("stage", "live");
+        event.put("rawPath", "/live/rateLimit/50%/staged")
+                .withObjectProperty("requestContext")
+                .put("stage", "live");
         assertThat(remaining(event)).isEqualTo(99);
 
         event.put("routeKey", "$default").remove("pathParameters");
@@ -115,7 +123,9 @@ class GatewayEventsTest {
 
     @Test
     void theOlderPayloadFormatFailsAndSaysWhichIsNeeded() {
-        assertThat(functions.invoke(Operation.CHECK, "{\"version\":\"1.0\",\"httpMethod\":\"POST\"}").error())
+        assertThat(functions
+                        .invoke(Operation.CHECK, "{\"version\":\"1.0\",\"httpMethod\":\"POST\"}")
+                        .error())
                 .contains("2.0");
     }
 
@@ -126,14 +136,17 @@ class GatewayEventsTest {
         sandbox.invoke("{}", Duration.ofSeconds(30));
 
         List<JsonNode> lines = new ArrayList<>();
-        for (String line : sandbox.retire().lines().filter(line -> line.startsWith("{")).toList()) {
+        for (String line :
+                sandbox.retire().lines().filter(line -> line.startsWith("{")).toList()) {
             lines.add(Loopback.JSON.readTree(line));
         }
         assertThat(lines).anySatisfy(line -> {
-            assertThat(line.at("/_aws/CloudWatchMetrics/0/Metrics/0/Name").asText()).isEqualTo("request");
+            assertThat(line.at("/_aws/CloudWatchMetrics/0/Metrics/0/Name").asText())
+                    .isEqualTo("request");
             assertThat(line.path("operation").asText()).isEqualTo("check");
         });
-        assertThat(lines.stream().filter(line -> line.has("_aws"))).noneMatch(line -> line.toString().contains("user:"));
+        assertThat(lines.stream().filter(line -> line.has("_aws")))
+                .noneMatch(line -> line.toString().contains("user:"));
     }
 
     private static Answer admin(ObjectNode event) {
@@ -141,6 +154,12 @@ class GatewayEventsTest {
     }
 
     private static long remaining(ObjectNode event) {
-        return functions.invoke(Operation.RATE_LIMIT, event).answer().expect(200).json().path("remaining").asLong();
+        return functions
+                .invoke(Operation.RATE_LIMIT, event)
+                .answer()
+                .expect(200)
+                .json()
+                .path("remaining")
+                .asLong();
     }
 }

@@ -1,13 +1,13 @@
 package dev.ration.acceptance.functions;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.ration.wire.Operation;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.ration.wire.Operation;
 
 @FunctionsOnly
 class JobEventsTest {
@@ -64,10 +64,16 @@ class JobEventsTest {
     void aDeploymentAppliesItsLimitsAndARefusedOneFailsWithTheReason() {
         String policy = "{\"resource\":\"seats\",\"subjectType\":\"org\",\"limit\":%s}";
 
-        functions.invoke(Operation.ADMIN, deployment("Create", policy.formatted(5))).result();
-        assertThat(functions.invoke(Operation.ADMIN, deployment("Update", policy.formatted(-1))).error())
+        functions
+                .invoke(Operation.ADMIN, deployment("Create", policy.formatted(5)))
+                .result();
+        assertThat(functions
+                        .invoke(Operation.ADMIN, deployment("Update", policy.formatted(-1)))
+                        .error())
                 .contains("PUT /quota/policies", "limit");
-        functions.invoke(Operation.ADMIN, deployment("Delete", policy.formatted(9))).result();
+        functions
+                .invoke(Operation.ADMIN, deployment("Delete", policy.formatted(9)))
+                .result();
 
         assertThat(functions.viewer().get("/quota/policies").json().findValuesAsText("limit"))
                 .containsExactly("5");

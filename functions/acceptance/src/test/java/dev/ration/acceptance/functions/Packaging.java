@@ -1,22 +1,19 @@
 package dev.ration.acceptance.functions;
 
-import java.util.ArrayList;
-
 import dev.ration.testkit.Programs;
 import dev.ration.testkit.Project;
 import dev.ration.value.Texts;
+import dev.ration.wire.Operation;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
-
-import dev.ration.wire.Operation;
-import java.nio.file.StandardCopyOption;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
@@ -86,7 +83,8 @@ public enum Packaging {
     private static Path unpack(Path file, Path folder) {
         Programs.run(List.of("rm", "-rf", folder.toString()));
         try (var zip = new ZipFile(file.toFile())) {
-            for (ZipEntry entry : zip.stream().filter(entry -> !entry.isDirectory()).toList()) {
+            for (ZipEntry entry :
+                    zip.stream().filter(entry -> !entry.isDirectory()).toList()) {
                 Path to = folder.resolve(entry.getName());
                 Files.createDirectories(to.getParent());
                 Files.copy(zip.getInputStream(entry), to);

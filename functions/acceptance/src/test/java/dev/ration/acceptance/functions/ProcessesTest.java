@@ -1,14 +1,18 @@
 package dev.ration.acceptance.functions;
 
-import dev.ration.testkit.Postgres;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.testkit.Answer;
+import dev.ration.testkit.Postgres;
 import dev.ration.testkit.Programs;
 import dev.ration.testkit.RedisServer;
+import dev.ration.wire.Operation;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -16,13 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import static org.awaitility.Awaitility.await;
-
 import org.junit.jupiter.api.io.TempDir;
-import dev.ration.wire.Operation;
 
 /** What only shows with real processes: races between them, freezing, and their connections and secrets. */
 @FunctionsOnly
@@ -39,7 +37,8 @@ class ProcessesTest {
             List<Answer> held = race(functions, "/quota/reserve", SEAT, 201);
             assertThat(functions.fleet(Operation.RESERVE).pids()).hasSizeGreaterThan(1);
             held.stream()
-                    .map(answer -> "/quota/reservations/" + answer.json().path("id").asText() + "/commit")
+                    .map(answer ->
+                            "/quota/reservations/" + answer.json().path("id").asText() + "/commit")
                     .flatMap(commit -> Stream.of(commit, commit))
                     .map(commit -> functions.service().postAsync(commit, "{}"))
                     .toList()
@@ -58,10 +57,13 @@ class ProcessesTest {
             String many = SEAT.replace(":1}", ":30}");
             functions.service().post("/quota/reserve", many).expect(429);
             long pid = functions.fleet(Operation.RESERVE).pids().get(0);
-            await().until(() -> Programs.run(List.of("ps", "-o", "stat=", "-p", "" + pid)).strip().startsWith("T"));
+            await().until(() -> Programs.run(List.of("ps", "-o", "stat=", "-p", "" + pid))
+                    .strip()
+                    .startsWith("T"));
 
             // Straight to the function, since the gateway would replace the frozen process.
-            functions.invoke(Operation.ADMIN, Events.http("PUT", "/quota/policies", POLICIES.replace("25", "30")))
+            functions
+                    .invoke(Operation.ADMIN, Events.http("PUT", "/quota/policies", POLICIES.replace("25", "30")))
                     .answer()
                     .expect(200);
             // Longer than a refusal may rest on an old limit, and than a connection to DynamoDB is kept.
@@ -84,7 +86,13 @@ class ProcessesTest {
                 Answer look = functions.service().post("/quota/consume", CALL.replace("}", ",\"amount\":0}"));
                 assertThat(look.expect(200).json().path("degraded").asBoolean()).isFalse();
             });
-            assertThat(functions.service().post("/quota/consume", CALL).expect(200).json().path("used").asLong())
+            assertThat(functions
+                            .service()
+                            .post("/quota/consume", CALL)
+                            .expect(200)
+                            .json()
+                            .path("used")
+                            .asLong())
                     .isEqualTo(2);
         }
     }
@@ -111,10 +119,12 @@ class ProcessesTest {
                 var aws = new Loopback(0, certificate.forServer(), functions.account())) {
             Sandbox check = functions.coldStart(
                     Operation.CHECK, Map.of("AWS_ENDPOINT_URL", aws.uri().toString()), certificate.trustProperties());
-            Outcome outcome = check.invoke(Events.http("POST", "/quota/check", SEAT).toString(), Duration.ofMinutes(1));
+            Outcome outcome =
+                    check.invoke(Events.http("POST", "/quota/check", SEAT).toString(), Duration.ofMinutes(1));
             check.retire();
 
-            assertThat(outcome.answer().expect(200).json().path("limit").asLong()).isEqualTo(25);
+            assertThat(outcome.answer().expect(200).json().path("limit").asLong())
+                    .isEqualTo(25);
         }
     }
 
@@ -135,7 +145,8 @@ class ProcessesTest {
                     "RATION_SOURCE_PASSWORD", "open-sesame",
                     "RATION_RECONCILE_SETTLE", "0");
 
-            try (Functions functions = withPolicies(Functions.alone(RedisServer.shared().url(), source))) {
+            try (Functions functions =
+                    withPolicies(Functions.alone(RedisServer.shared().url(), source))) {
                 functions.invoke(Operation.RECONCILE, "{}").result();
                 assertThat(check(functions, SEAT).path("used").asLong()).isEqualTo(3);
             }
@@ -170,12 +181,10 @@ class ProcessesTest {
 
     /** Sends more calls at once than fit, and gives those that were let through. */
     private static List<Answer> race(Functions functions, String path, String body, int allowed) {
-        List<Answer> answers = IntStream.range(0, 60)
-                .mapToObj(i -> functions.service().postAsync(path, body))
-                .toList()
-                .stream()
-                .map(CompletableFuture::join)
-                .toList();
+        List<Answer> answers =
+                IntStream.range(0, 60).mapToObj(i -> functions.service().postAsync(path, body)).toList().stream()
+                        .map(CompletableFuture::join)
+                        .toList();
         assertThat(answers).allMatch(answer -> answer.status() == allowed || answer.status() == 429);
         return answers.stream().filter(answer -> answer.status() == allowed).toList();
     }

@@ -1,13 +1,13 @@
 package dev.ration.acceptance.functions;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.ration.wire.Operation;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.ration.wire.Operation;
 
 /** Gives every function real work, so that each DynamoDB call it needs is held against its role. */
 @FunctionsOnly
@@ -24,7 +24,11 @@ class RolesSufficeTest {
         setUpLimits();
         useExactResources();
         useFastResources();
-        call("POST", "/quota/grants", "{'subject':'user:a','resource':'disk','amount':5,'validFor':'1d','reason':'r'}", 201);
+        call(
+                "POST",
+                "/quota/grants",
+                "{'subject':'user:a','resource':'disk','amount':5,'validFor':'1d','reason':'r'}",
+                201);
         call("POST", "/quota/corrections", "{'subject':'user:a','resource':'disk','used':90,'reason':'r'}", 200);
         call("POST", "/quota/corrections", "{'subject':'user:a','resource':'calls','used':9,'reason':'r'}", 200);
         call("PUT", "/quota/subjects", "{'subject':'user:a','parent':'org:b'}", 200);
@@ -32,12 +36,14 @@ class RolesSufficeTest {
 
         assertThat(call("GET", "/quota/usage?subject=user:a", "", 200).findValuesAsText("used"))
                 .containsExactlyInAnyOrder("90", "9");
-        assertThat(call("GET", "/quota/history?subject=user:a&resource=calls", "", 200).path("history"))
+        assertThat(call("GET", "/quota/history?subject=user:a&resource=calls", "", 200)
+                        .path("history"))
                 .isNotEmpty();
         call("GET", "/quota/notifications?subject=user:a", "", 200);
         call("GET", "/quota/reservations?subject=user:a", "", 200);
         call("DELETE", "/quota/subjects?subject=user:a", "", 200);
-        assertThat(Operation.values()).allMatch(function -> !functions.account().actionsOf(function).isEmpty());
+        assertThat(Operation.values())
+                .allMatch(function -> !functions.account().actionsOf(function).isEmpty());
     }
 
     private void setUpLimits() {
@@ -46,8 +52,14 @@ class RolesSufficeTest {
                  {'resource':'calls','subjectType':'user','limit':10,'window':'3650d'}]""", 200);
         call("PUT", "/quota/subjects", "{'subject':'user:a','parent':'org:a'}", 200);
         for (String algorithm : List.of("fixed-window", "sliding-log", "sliding-window", "token-bucket")) {
-            call("PUT", "/rate-rules", "{'api':'%1$s','limits':[{'limit':5,'per':'1h','algorithm':'%1$s'}]}".formatted(algorithm), 200);
-            assertThat(call("GET", "/rateLimit/a/" + algorithm, "", 200).path("degraded").asBoolean())
+            call(
+                    "PUT",
+                    "/rate-rules",
+                    "{'api':'%1$s','limits':[{'limit':5,'per':'1h','algorithm':'%1$s'}]}".formatted(algorithm),
+                    200);
+            assertThat(call("GET", "/rateLimit/a/" + algorithm, "", 200)
+                            .path("degraded")
+                            .asBoolean())
                     .isFalse();
         }
     }
@@ -68,14 +80,21 @@ class RolesSufficeTest {
         String event = "{'id':'%s','subject':'user:a','resource':'calls','amount':2}";
         call("POST", "/quota/consume", "{'subject':'user:a','resource':'calls','amount':4,'idempotencyKey':'k'}", 200);
         call("POST", "/quota/events", "[" + event.formatted("sent") + "]", 202);
-        functions.invoke(Operation.AGGREGATE, Events.kinesis("shard", 1, Instant.now(), event.formatted("streamed")))
+        functions
+                .invoke(Operation.AGGREGATE, Events.kinesis("shard", 1, Instant.now(), event.formatted("streamed")))
                 .result();
-        assertThat(call("POST", "/quota/check", "{'subject':'user:a','resource':'calls'}", 200).path("used").asLong())
+        assertThat(call("POST", "/quota/check", "{'subject':'user:a','resource':'calls'}", 200)
+                        .path("used")
+                        .asLong())
                 .isEqualTo(8);
         functions.runJob("flush");
     }
 
     private JsonNode call(String method, String path, String body, int status) {
-        return functions.admin().send(method, path, body.isEmpty() ? null : body.replace('\'', '"')).expect(status).json();
+        return functions
+                .admin()
+                .send(method, path, body.isEmpty() ? null : body.replace('\'', '"'))
+                .expect(status)
+                .json();
     }
 }

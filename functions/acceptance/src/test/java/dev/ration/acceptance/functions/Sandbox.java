@@ -1,20 +1,20 @@
 package dev.ration.acceptance.functions;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.net.httpserver.HttpExchange;
 import dev.ration.testkit.LocalServer;
+import dev.ration.wire.Operation;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.sun.net.httpserver.HttpExchange;
-import dev.ration.wire.Operation;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 
 /**
  * One of Lambda's execution environments: a process, and the Runtime API that it polls. As on AWS it takes one event at
@@ -43,7 +43,8 @@ final class Sandbox extends LocalServer {
         runtimeApi = new Loopback(port(), this::answer);
     }
 
-    static Sandbox start(Packaging packaging, Operation operation, Map<String, String> variables, List<String> properties) {
+    static Sandbox start(
+            Packaging packaging, Operation operation, Map<String, String> variables, List<String> properties) {
         var sandbox = new Sandbox(packaging, operation, variables, properties);
         try {
             return started(sandbox);

@@ -1,13 +1,13 @@
 package dev.ration.acceptance.functions;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.ration.wire.Operation;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.ration.wire.Operation;
 
 /** The stream through the binary. Its rules are tested in process, where time can be moved. */
 @FunctionsOnly
@@ -23,7 +23,12 @@ class StreamEventsTest {
                     {"resource":"calls","subjectType":"user","limit":5,"window":"3650d","counting":"%s"}""";
             functions.admin().put("/quota/policies", policy.formatted(counting)).expect(200);
             JsonNode batch = Events.kinesis(
-                    SHARD, 1, Instant.now(), EVENT.formatted("a", "calls", 3), "{oops", EVENT.formatted("b", "calls", 4));
+                    SHARD,
+                    1,
+                    Instant.now(),
+                    EVENT.formatted("a", "calls", 3),
+                    "{oops",
+                    EVENT.formatted("b", "calls", 4));
 
             functions.account().failDynamoDb(request -> request.toString().contains("set-aside"));
             assertThat(failures(functions, batch)).containsExactly(Events.sequenceNumber(1));
@@ -32,13 +37,21 @@ class StreamEventsTest {
             functions.recycle();
             assertThat(failures(functions, batch)).isEmpty();
 
-            assertThat(functions.viewer().get("/quota/usage?subject=user:ana").json().findValuesAsText("used"))
+            assertThat(functions
+                            .viewer()
+                            .get("/quota/usage?subject=user:ana")
+                            .json()
+                            .findValuesAsText("used"))
                     .containsExactly("7");
             assertThat(functions.log()).containsOnlyOnce("\"set_aside\":1");
         }
     }
 
     private static List<String> failures(Functions functions, JsonNode batch) {
-        return functions.invoke(Operation.AGGREGATE, batch).result().required("batchItemFailures").findValuesAsText("itemIdentifier");
+        return functions
+                .invoke(Operation.AGGREGATE, batch)
+                .result()
+                .required("batchItemFailures")
+                .findValuesAsText("itemIdentifier");
     }
 }

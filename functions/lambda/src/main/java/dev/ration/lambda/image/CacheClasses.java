@@ -1,7 +1,6 @@
 package dev.ration.lambda.image;
 
 import java.util.List;
-
 import org.graalvm.nativeimage.hosted.Feature;
 import org.graalvm.nativeimage.hosted.RuntimeReflection;
 
