@@ -65,8 +65,6 @@ class ChannelsTest {
                 dynalite,
                 RedisServer.shared().url(),
                 Map.of(
-                        "RATION_TABLE",
-                        "channels",
                         "RATION_SMTP_URL",
                         "smtp://quota%40acme.test@127.0.0.1:" + smtp.getPort(),
                         "RATION_SMTP_PASSWORD",

@@ -27,12 +27,7 @@ class ReconciliationTest {
                     """);
             postgres.terminate();
             Map<String, String> variables = Map.of(
-                    "RATION_TABLE",
-                    "reconciliation",
-                    "RATION_SOURCE_URL",
-                    postgres.url().replace("@", ":hunter2@"),
-                    "RATION_RECONCILE_SETTLE",
-                    "0");
+                    "RATION_SOURCE_URL", postgres.url().replace("@", ":hunter2@"), "RATION_RECONCILE_SETTLE", "0");
             try (Target ration = Target.start(dynalite, RedisServer.shared().url(), variables)) {
                 ration.admin().put("/quota/policies", """
                                 {"resource": "storage", "subjectType": "user", "limit": 5000}""").expect(200);

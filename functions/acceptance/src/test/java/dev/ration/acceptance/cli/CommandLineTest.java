@@ -57,7 +57,7 @@ class CommandLineTest {
     @BeforeAll
     static void start() {
         dynalite = Dynalite.start();
-        target = Target.start(dynalite, RedisServer.shared().url(), Map.of("RATION_TABLE", "command-line"));
+        target = Target.start(dynalite, RedisServer.shared().url(), Map.of());
     }
 
     @AfterAll
