@@ -132,10 +132,7 @@ public final class Books {
 
     /** Lands only if the account knows nothing that the tally does not. */
     private static Update update(Counter counter, Tally tally, long silent) {
-        Condition notBehind = Condition.all(
-                Condition.is(GENERATION, tally.generation()),
-                Condition.atMost(ADDED, tally.added()),
-                Condition.atMost(UNDONE, tally.undone()));
+        Condition superseded = Condition.atMost(GENERATION, tally.generation() - 1);
         Update update = new Update(counter.account().key())
                 .set(Account.USED, tally.used())
                 .set(Account.TOTAL, tally.used())
@@ -147,7 +144,10 @@ public final class Books {
                 .set(ABSORBED, tally.outage())
                 .add(Account.SILENT, silent)
                 .add(Account.VERSION, 1)
-                .when(Condition.any(notBehind, Condition.atMost(GENERATION, tally.generation() - 1)))
+                // Kept flat: dynalite takes several times as long to parse each further level of parentheses.
+                .when(Condition.atMost(GENERATION, tally.generation()))
+                .when(Condition.any(Condition.atMost(ADDED, tally.added()), superseded))
+                .when(Condition.any(Condition.atMost(UNDONE, tally.undone()), superseded))
                 .when(Condition.any(Condition.is(OUTAGE, tally.outage()), Condition.missing()));
         // A marker that is there is due no later than the window's end, and leads to the rollover too.
         Queue.ROLLOVER

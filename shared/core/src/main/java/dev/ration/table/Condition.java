@@ -72,7 +72,9 @@ public sealed interface Condition {
     }
 
     static Condition any(Condition first, Condition second) {
-        return new Any(List.of(first, second));
+        return new Any(Stream.of(first, second)
+                .flatMap(part -> part instanceof Any any ? any.parts().stream() : Stream.of(part))
+                .toList());
     }
 
     private static Condition orMissing(String name, boolean zeroPasses, Condition test) {
