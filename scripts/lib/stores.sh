@@ -14,8 +14,7 @@ start_redis() {
 start_dynamodb() {
   local port
   port=$(free_port)
-  serve dynamodb "$port" "$(find_program node)" "$(find_program dynalite)" --host=127.0.0.1 --port="$port" \
-    --path="$DATA/dynamodb" --createTableMs=0 >"$DATA/dynamodb.log" 2>&1
+  serve dynamodb "$port" "$ROOT/scripts/lib/serve-dynalite" "$port" "$DATA/dynamodb" >"$DATA/dynamodb.log" 2>&1
   await_store dynamodb listens 127.0.0.1 "$port"
   export RATION_DYNAMODB_ENDPOINT=http://127.0.0.1:$port
 }

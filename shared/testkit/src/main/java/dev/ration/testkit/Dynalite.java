@@ -1,8 +1,6 @@
 package dev.ration.testkit;
 
 import java.net.URI;
-import java.util.ArrayList;
-import java.util.List;
 
 /** A local DynamoDB. It takes any credentials, and tables change state without a delay. */
 public final class Dynalite extends LocalServer {
@@ -23,12 +21,15 @@ public final class Dynalite extends LocalServer {
         return URI.create("http://" + address());
     }
 
+    /** Finding it installs it. */
+    @Override
+    protected void prepare() {
+        Programs.find("dynalite");
+    }
+
     @Override
     protected ProcessBuilder command() {
-        List<String> command = new ArrayList<>(List.of(Programs.find("node"), Programs.find("dynalite")));
-        command.addAll(List.of("--host=" + Ports.HOST, "--port=" + port(), "--path=data"));
-        command.addAll(List.of("--createTableMs=0", "--updateTableMs=0", "--deleteTableMs=0"));
-        return new ProcessBuilder(command);
+        return new ProcessBuilder(Project.file("scripts/lib/serve-dynalite").toString(), "" + port(), "data");
     }
 
     private static final class Shared {
