@@ -10,7 +10,7 @@ import dev.ration.operation.Free;
 import dev.ration.operation.Release;
 import dev.ration.operation.ReservationRoutes;
 import dev.ration.operation.Reserve;
-import dev.ration.quota.Meter;
+import dev.ration.quota.LevelMeter;
 import dev.ration.value.Durations;
 import dev.ration.wire.Route;
 
@@ -47,7 +47,7 @@ public final class LedgerWiring {
         return ledger;
     }
 
-    public Meter meter() {
+    public LevelMeter meter() {
         return ledger.meter();
     }
 

@@ -2,6 +2,7 @@ package dev.ration.operation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.ration.flow.Steps;
 import dev.ration.table.Item;
 import dev.ration.table.Key;
 import dev.ration.table.RelayTable;
@@ -13,11 +14,15 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
 /** Notes every call to the table, and the item that each write left. */
 final class RecordingTable extends RelayTable {
     final List<String> calls = Collections.synchronizedList(new ArrayList<>());
     final List<Write> writes = Collections.synchronizedList(new ArrayList<>());
+    private volatile int awaited;
+    private volatile CompletableFuture<Boolean> allMade = CompletableFuture.completedFuture(true);
 
     /** {@code bytes} is the item's size as DynamoDB counts it, rounded up; 0 if the condition failed. */
     record Write(Update update, int bytes, String indexKey) {
@@ -35,6 +40,12 @@ final class RecordingTable extends RelayTable {
         writes.clear();
     }
 
+    /** No call is answered before so many have been made. One that waits for another's answer times out. */
+    void holdAnswersUntil(int made) {
+        awaited = made;
+        allMade = new CompletableFuture<Boolean>().orTimeout(30, TimeUnit.SECONDS);
+    }
+
     @Override
     public Uni<Optional<Item>> update(Update update) {
         return super.update(update)
@@ -48,7 +59,14 @@ final class RecordingTable extends RelayTable {
 
     @Override
     protected <T> Uni<T> relay(String name, Uni<T> call) {
-        return call.onSubscription().invoke(() -> calls.add(name));
+        return call.onSubscription()
+                .invoke(() -> {
+                    calls.add(name);
+                    if (calls.size() >= awaited) {
+                        allMade.complete(true);
+                    }
+                })
+                .call(() -> Steps.join(allMade));
     }
 
     private static int bytes(Item item) {

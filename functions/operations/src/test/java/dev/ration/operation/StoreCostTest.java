@@ -51,6 +51,15 @@ class StoreCostTest extends QuotaFixture {
         assertThat(table.calls).containsExactly("get");
     }
 
+    @ParameterizedTest
+    @ValueSource(longs = {1, 16_000_000_000L})
+    void aCheckOfAnUnseenSubjectReadsItsTermsAndItsAccountInOneRoundTrip(long amount) {
+        table.holdAnswersUntil(2);
+        var answer = ask("check", "user:new", amount).expect(200).json();
+        assertThat(answer.get("allowed").asBoolean()).isEqualTo(amount == 1);
+        assertThat(table.calls).containsExactlyInAnyOrder("query", "get");
+    }
+
     @Test
     void requestsThatMeetANewWindowTogetherPutItOnRecordOnce() {
         ration.put(

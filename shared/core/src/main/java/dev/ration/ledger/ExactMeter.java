@@ -10,17 +10,18 @@ import dev.ration.problem.Problem;
 import dev.ration.quota.Decision;
 import dev.ration.quota.Demand;
 import dev.ration.quota.Event;
-import dev.ration.quota.Meter;
+import dev.ration.quota.LevelMeter;
 import dev.ration.quota.Standing;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** Counts exact resources on the ledger. */
-final class ExactMeter implements Meter {
+final class ExactMeter implements LevelMeter {
     private static final int RESOLVED_AT_ONCE = 1000;
 
     private final Accounts accounts;
@@ -62,12 +63,22 @@ final class ExactMeter implements Meter {
         }
     }
 
-    /** A yes takes one read for each account. A no is checked against newer terms, with overdue holds out of the way. */
     @Override
     public Uni<Decision> check(Demand demand, List<Chain> chains) {
-        List<Account> seen = new CopyOnWriteArrayList<>();
+        return check(demand, chains, List.of());
+    }
+
+    @Override
+    public Uni<Function<List<Chain>, Uni<Decision>>> beginCheck(Demand demand) {
+        return Steps.all(demand.lines(), line -> accounts.glance(AccountKey.level(demand.subject(), line.resource())))
+                .map(own -> chains -> check(demand, chains, own));
+    }
+
+    /** A yes takes one read for each account. A no is checked against newer terms, with overdue holds out of the way. */
+    private Uni<Decision> check(Demand demand, List<Chain> chains, List<Account> read) {
+        List<Account> seen = new CopyOnWriteArrayList<>(read);
         return standings
-                .judge(demand, chains, List.of(), key -> accounts.glance(key).invoke(seen::add))
+                .judge(demand, chains, read, key -> accounts.glance(key).invoke(seen::add))
                 .chain(decision -> {
                     if (decision instanceof Decision.Allowed) {
                         return Steps.just(decision);

@@ -4,7 +4,7 @@ import dev.ration.flow.Time;
 import dev.ration.notify.Notifications;
 import dev.ration.policy.Catalog;
 import dev.ration.quota.Demand;
-import dev.ration.quota.Meter;
+import dev.ration.quota.LevelMeter;
 import dev.ration.quota.Standing;
 import dev.ration.subject.Subject;
 import dev.ration.table.Table;
@@ -78,7 +78,7 @@ public final class Ledger {
         return reserving;
     }
 
-    public Meter meter() {
+    public LevelMeter meter() {
         return meter;
     }
 

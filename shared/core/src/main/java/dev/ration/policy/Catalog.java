@@ -168,6 +168,13 @@ public final class Catalog {
         return entry == null ? null : entry.value();
     }
 
+    /** By the rulebook as it was last read, however long ago. No I/O. */
+    public boolean wasExactLevel(String resource, long nowMillis) {
+        Cached.Entry<Rulebook> book = rulebook.peek(RULEBOOK, 0, nowMillis);
+        Resource defined = book == null ? null : book.value().resources().get(resource);
+        return defined != null && defined.isLevel() && !defined.isFast();
+    }
+
     public Uni<Void> subjectChanged(Subject subject) {
         return dossiers.changed(subject);
     }

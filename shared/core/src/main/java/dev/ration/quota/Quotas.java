@@ -19,12 +19,12 @@ import org.jspecify.annotations.Nullable;
 /** Finds the terms of a demand and hands it to the meter that counts its resources. */
 public final class Quotas {
     private final Catalog catalog;
-    private final Meter exact;
+    private final LevelMeter exact;
     private final BatchMeter fast;
     private final Audit audit;
     private final Time time;
 
-    public Quotas(Catalog catalog, Meter exact, BatchMeter fast, Audit audit, Time time) {
+    public Quotas(Catalog catalog, LevelMeter exact, BatchMeter fast, Audit audit, Time time) {
         this.catalog = catalog;
         this.exact = exact;
         this.fast = fast;
@@ -33,11 +33,16 @@ public final class Quotas {
     }
 
     public Uni<Decision> check(Demand demand) {
-        return governed(demand, chains -> meter(chains.get(0)).check(demand, chains));
+        List<Chain> cached = demand.peekChains(catalog, time.nowMillis(), Cached.TO_ALLOW_MILLIS);
+        return cached != null ? meter(cached.get(0)).check(demand, cached) : checkUncached(demand);
     }
 
     public Uni<Decision> consume(Demand demand, @Nullable String idempotencyKey) {
-        return governed(demand, chains -> meter(chains.get(0)).consume(demand, chains, idempotencyKey));
+        List<Chain> cached = demand.peekChains(catalog, time.nowMillis(), Cached.TO_ALLOW_MILLIS);
+        return cached != null
+                ? meter(cached.get(0)).consume(demand, cached, idempotencyKey)
+                : demand.chains(catalog, Cached.TO_ALLOW_MILLIS)
+                        .chain(chains -> meter(chains.get(0)).consume(demand, chains, idempotencyKey));
     }
 
     /** Gives each entry its decision or its failure. */
@@ -94,11 +99,19 @@ public final class Quotas {
                 });
     }
 
-    private Uni<Decision> governed(Demand demand, Function<List<Chain>, Uni<Decision>> decide) {
-        List<Chain> cached = demand.peekChains(catalog, time.nowMillis(), Cached.TO_ALLOW_MILLIS);
-        return cached != null
-                ? decide.apply(cached)
-                : demand.chains(catalog, Cached.TO_ALLOW_MILLIS).chain(decide::apply);
+    /** Exact levels are read at the same time as the subject's terms, which saves a round trip. */
+    private Uni<Decision> checkUncached(Demand demand) {
+        long now = time.nowMillis();
+        Uni<List<Chain>> terms = demand.chains(catalog, Cached.TO_ALLOW_MILLIS);
+        boolean together = catalog.peekDossier(demand.subject(), now, Cached.TO_ALLOW_MILLIS) == null
+                && demand.lines().stream().allMatch(line -> catalog.wasExactLevel(line.resource(), now));
+        return together
+                ? Uni.combine()
+                        .all()
+                        .unis(terms, exact.beginCheck(demand))
+                        .withUni((chains, rest) ->
+                                chains.get(0).resource().isFast() ? fast.check(demand, chains) : rest.apply(chains))
+                : terms.chain(chains -> meter(chains.get(0)).check(demand, chains));
     }
 
     private Uni<Void> all(

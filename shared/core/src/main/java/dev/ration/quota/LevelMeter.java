@@ -1,0 +1,12 @@
+package dev.ration.quota;
+
+import dev.ration.policy.Chain;
+import io.smallrye.mutiny.Uni;
+import java.util.List;
+import java.util.function.Function;
+
+/** A meter that can find a subject's own levels without knowing its terms. */
+public interface LevelMeter extends Meter {
+    /** Reads the levels that a demand names, and gives the rest of its check, for when the chains are known. */
+    Uni<Function<List<Chain>, Uni<Decision>>> beginCheck(Demand demand);
+}
