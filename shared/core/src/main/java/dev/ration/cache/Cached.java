@@ -2,6 +2,7 @@ package dev.ration.cache;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Policy;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Outage;
@@ -24,11 +25,15 @@ public final class Cached<K, V> {
     /** Bounds the harm of a writer that died between its write and its stamp. */
     private static final long LONGEST_MILLIS = Time.HOUR;
 
+    /** Noting a read for eviction costs more than the read in a large cache, and a sample shows what is in use. */
+    private static final int NOTED_ONE_IN = 16;
+
     private final Stamps stamps;
     private final Time time;
     private final Function<K, String> stampOf;
     private final Function<K, Uni<V>> loader;
     private final Cache<K, Slot<V>> slots;
+    private final Policy<K, Slot<V>> unnoted;
 
     public record Entry<V>(V value, long loadedAtMillis, String stamp, long stampValue) {}
 
@@ -49,11 +54,12 @@ public final class Cached<K, V> {
                 .executor(Runnable::run)
                 .maximumSize(capacity)
                 .build();
+        this.unnoted = slots.policy();
     }
 
     /** The value if it is known to have been current at {@code sinceMillis} or later, with no I/O. */
     public @Nullable Entry<V> peek(K key, long sinceMillis, long nowMillis) {
-        Slot<V> slot = slots.getIfPresent(key);
+        Slot<V> slot = nowMillis % NOTED_ONE_IN == 0 ? slots.getIfPresent(key) : unnoted.getIfPresentQuietly(key);
         Entry<V> entry = slot == null ? null : slot.entry;
         if (slot == null || entry == null) {
             return null;

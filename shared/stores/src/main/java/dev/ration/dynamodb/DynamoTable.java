@@ -46,7 +46,9 @@ public final class DynamoTable implements Table, AutoCloseable {
         calls = new Calls(threads, () -> getItems(client, name, List.of(Key.alone("probe"))), metrics);
         gets = new Gets(
                 threads,
-                CompletableFuture.delayedExecutor(Gets.LONGEST_WAIT_MILLIS, TimeUnit.MILLISECONDS, threads),
+                task -> {
+                    var unused = threads.schedule(task, Gets.LONGEST_WAIT_MILLIS, TimeUnit.MILLISECONDS);
+                },
                 keys -> calls.make(() -> getItems(client, name, keys))
                         .invoke(reply -> reads.add(
                                 reply.consumedCapacity().stream().findAny().orElse(null))));
