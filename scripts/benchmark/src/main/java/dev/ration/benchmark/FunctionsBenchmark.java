@@ -69,9 +69,8 @@ public final class FunctionsBenchmark {
                             .map(call -> invoke(functions, call))
                             .toList()));
             warm.put("aggregate: 100 fast events", FunctionsBenchmark::aggregate);
-            warm.keySet().removeIf(name -> !name.matches(options.text("workloads")));
             Rows.heading(1, "Operation | Per second | p50 ms | p99 ms | Memory, MB | " + Spend.HEADING + " | Total $");
-            warm.forEach(benchmark::warm);
+            options.matching("workloads", warm).forEach(benchmark::warm);
         }
     }
 

@@ -40,30 +40,38 @@ public final class JobsBenchmark {
                 "RATION_WEBHOOK_URL",
                         "http://127.0.0.1:" + receiver.getAddress().getPort() + "/",
                 "RATION_WEBHOOK_SECRET", "whsec_" + Base64.getEncoder().encodeToString(new byte[32]));
-        Rows.heading(1, "Job | Due | Seconds | Per second | " + Spend.HEADING + " | Table $ | With none due, ms");
         try {
-            for (String due : options.words("due")) {
-                measure(Integer.parseInt(due), channel, options);
+            List<String> jobs = options.among("jobs", "expire", "rollover", "notify");
+            List<String> ways = options.among("through", "server", "functions");
+            Rows.heading(
+                    2,
+                    "Job | Through | Due | Seconds | Per second | " + Spend.HEADING
+                            + " | Table $ | None due: reads | ms");
+            for (String through : ways) {
+                for (String due : options.words("due")) {
+                    measure(Integer.parseInt(due), channel, jobs, through);
+                }
             }
         } finally {
             receiver.stop(0);
         }
     }
 
-    private static void measure(int due, Map<String, String> channel, Options options) throws InterruptedException {
+    private static void measure(int due, Map<String, String> channel, List<String> jobs, String through)
+            throws InterruptedException {
         try (RedisServer redis = RedisServer.start();
                 Dynalite table = Dynalite.start();
                 RationServer ration = RationServer.start(table, redis.url(), channel, List.of());
                 Driver driver = new Driver(ration);
                 Functions functions = FunctionsBenchmark.start(Packaging.NATIVE, table, redis, channel)) {
-            var runner = options.text("through").equals("functions")
-                    ? new Runner(job -> functions.runJob(job), () -> Spend.of(functions, redis))
-                    : new Runner(job -> runOn(ration, job), () -> Spend.of(ration, redis));
+            var runner = through.equals("functions")
+                    ? new Runner(through, job -> functions.runJob(job), () -> Spend.of(functions, redis))
+                    : new Runner(through, job -> runOn(ration, job), () -> Spend.of(ration, redis));
             ration.admin().put("/quota/policies", """
                     [{"resource":"exact0","subjectType":"user","limit":100},
                      {"resource":"fast0","subjectType":"user","limit":100,"window":%d},
                      {"resource":"warned0","subjectType":"user","limit":8,"window":"3650d"}]""".formatted(WINDOW_SECONDS)).expect(200);
-            if (options.words("jobs").contains("expire")) {
+            if (jobs.contains("expire")) {
                 driver.times(
                         due,
                         driver.calling(n -> Work.of(Call.post(
@@ -72,13 +80,13 @@ public final class JobsBenchmark {
                                 201))));
                 runner.time("expire", due);
             }
-            if (options.words("jobs").contains("rollover")) {
+            if (jobs.contains("rollover")) {
                 driver.times(due, driver.calling(n -> Work.consume("user:" + n, Workloads.FAST, true)));
                 runner.time("flush", due);
                 Thread.sleep(WINDOW_SECONDS * 1000L);
                 runner.time("rollover", due);
             }
-            if (options.words("jobs").contains("notify")) {
+            if (jobs.contains("notify")) {
                 driver.times(due, driver.calling(n -> Work.consume("user:" + n, List.of("warned0"), true)));
                 runner.time("notify", due);
             }
@@ -93,7 +101,7 @@ public final class JobsBenchmark {
     }
 
     /** Runs jobs, and says what the stores have been asked so far. */
-    private record Runner(Function<String, JsonNode> once, Supplier<Spend> spent) {
+    private record Runner(String through, Function<String, JsonNode> once, Supplier<Spend> spent) {
         void time(String job, int due) {
             Spend before = spent.get();
             double seconds = secondsToFinish(job);
@@ -103,9 +111,19 @@ public final class JobsBenchmark {
             }
             // A visit that changed an account brings one more.
             secondsToFinish(job);
+            Spend beforeIdle = spent.get();
+            double idleMillis = 1000 * secondsToFinish(job);
             Rows.print(
-                    "%s | %,d | %.1f | %,.0f | %s | %.2f | %.0f",
-                    job, due, seconds, due / seconds, each.cells(), each.dollars(), 1000 * secondsToFinish(job));
+                    "%s | %s | %,d | %.1f | %,.0f | %s | %.2f | %.0f | %.0f",
+                    job,
+                    through,
+                    due,
+                    seconds,
+                    due / seconds,
+                    each.cells(),
+                    each.dollars(),
+                    spent.get().each(beforeIdle, 1).reads(),
+                    idleMillis);
         }
 
         /** A run that reaches its deadline leaves the rest to the next. */

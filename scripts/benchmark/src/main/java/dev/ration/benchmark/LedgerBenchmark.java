@@ -3,19 +3,14 @@ package dev.ration.benchmark;
 import static java.util.Objects.requireNonNull;
 
 import dev.ration.dynamodb.DynamoClients;
-import dev.ration.testkit.Dynalite;
-import dev.ration.testkit.LocalServer;
-import dev.ration.testkit.RationServer;
-import dev.ration.testkit.RedisServer;
 import io.vertx.core.Future;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongFunction;
-import java.util.stream.Collectors;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import software.amazon.awssdk.services.dynamodb.DynamoDbAsyncClient;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.model.WriteRequest;
@@ -32,49 +27,35 @@ public final class LedgerBenchmark {
 
     public static void main(String[] arguments) {
         Options options = Options.parse(
-                arguments, Map.of("subjects", "10000 1000000", "seconds", "2", "rounds", "5", "warm-up", "30"));
-        List<Long> sizes = options.words("subjects").stream().map(Long::valueOf).toList();
+                arguments, Map.of("subjects", "10000 1000000", "seconds", "2", "rounds", "7", "warm-up", "40"));
         List<Setting> settings = new ArrayList<>();
         try {
-            sizes.forEach(subjects -> settings.add(new Setting(subjects)));
+            options.words("subjects").forEach(subjects -> settings.add(new Setting(Long.parseLong(subjects))));
             settings.forEach(setting -> setting.prepare(options.number("warm-up")));
-            Rows.heading(
-                    1,
-                    "Operation"
-                            + sizes.stream()
-                                    .map(size -> Rows.format(" | %,d: per second | CPU µs", size))
-                                    .collect(Collectors.joining()));
-            Map<String, List<Timed>> timed = new LinkedHashMap<>();
+            List<String> names = List.copyOf(settings.get(0).operations.keySet());
             for (int round = 0; round < options.number("rounds"); round++) {
-                for (String name : settings.get(0).operations.keySet()) {
-                    settings.forEach(setting -> timed.computeIfAbsent(name, first -> new ArrayList<>())
-                            .add(setting.time(name, options.number("seconds"))));
+                for (String name : names) {
+                    for (Setting setting : settings) {
+                        settings.forEach(each -> each.bench.awaitQuiet());
+                        setting.time(name, options.number("seconds"));
+                    }
                 }
             }
-            timed.forEach((name, runs) -> Rows.print(
-                    "%s | %s",
-                    name, sizes.stream().map(size -> cells(runs, size)).collect(Collectors.joining(" | "))));
+            Rows.heading(1, "Operation | Subjects | Per second | Server CPU µs | dynalite CPU µs | " + Spend.HEADING);
+            names.forEach(name -> settings.forEach(setting -> setting.print(name)));
         } finally {
             settings.forEach(Setting::close);
         }
     }
 
-    private record Timed(long subjects, double perSecond, double cpuMicros) {}
-
-    private static String cells(List<Timed> runs, long subjects) {
-        List<Timed> own = runs.stream().filter(run -> run.subjects == subjects).toList();
-        return Rows.format("%,.0f | %,.0f", Rows.median(own, Timed::perSecond), Rows.median(own, Timed::cpuMicros));
-    }
-
     /** A server and a table of one size. */
     private static final class Setting {
         private final long subjects;
-        private final RedisServer redis = RedisServer.start();
-        private final Dynalite table = Dynalite.start();
-        private final RationServer ration = RationServer.start(table, redis.url(), Map.of(), List.of());
-        private final DynamoDbAsyncClient client = DynamoClients.local(table.endpoint());
-        private final Driver driver = new Driver(ration);
+        private final Bench bench = new Bench(List.of());
+        private final Driver driver = bench.driver;
+        private final DynamoDbAsyncClient client = DynamoClients.local(bench.table.endpoint());
         private final Map<String, LongFunction<Future<Long>>> operations = new LinkedHashMap<>();
+        private final Map<String, List<Bench.Peak>> runs = new HashMap<>();
 
         Setting(long subjects) {
             this.subjects = subjects;
@@ -89,7 +70,6 @@ public final class LedgerBenchmark {
 
         /** Stores an account for each subject, and lets the server see each once. */
         void prepare(int warmUpSeconds) {
-            Workloads.setUp(ration.admin());
             driver.times(subjects / BATCH, batch -> store(client, driver, batch));
             driver.times(subjects, driver.calling(n -> Work.consume("user:" + n, Workloads.FAST, true)));
             operations
@@ -97,18 +77,27 @@ public final class LedgerBenchmark {
                     .forEach(operation -> driver.flatOut(operation, (double) warmUpSeconds / operations.size()));
         }
 
-        Timed time(String name, int seconds) {
-            Processes.awaitQuiet(List.of(ration, table));
-            long before = Processes.cpuNanos(ration.pid());
-            Driver.Result run = driver.flatOut(requireNonNull(operations.get(name)), seconds);
-            return new Timed(
-                    subjects, run.perSecond(), (Processes.cpuNanos(ration.pid()) - before) / 1e3 / run.operations());
+        void time(String name, int seconds) {
+            runs.computeIfAbsent(name, first -> new ArrayList<>())
+                    .add(bench.peak(requireNonNull(operations.get(name)), seconds));
+        }
+
+        void print(String name) {
+            List<Bench.Peak> peaks = requireNonNull(runs.get(name));
+            Bench.Peak middle = Rows.middle(peaks, Bench.Peak::perSecond);
+            Rows.print(
+                    "%s | %,d | %,.0f | %,.1f | %,.0f | %s",
+                    name,
+                    subjects,
+                    middle.perSecond(),
+                    Rows.median(peaks, Bench.Peak::serverMicros),
+                    Rows.median(peaks, Bench.Peak::tableMicros),
+                    middle.spend().cells());
         }
 
         void close() {
-            driver.close();
             client.close();
-            Stream.of(ration, table, redis).forEach(LocalServer::close);
+            bench.close();
         }
 
         private void add(String name, LongFunction<Work> workload) {

@@ -3,6 +3,7 @@ package dev.ration.benchmark;
 import static java.util.Objects.requireNonNull;
 
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -28,6 +29,25 @@ record Options(Map<String, String> values) {
 
     int number(String name) {
         return Integer.parseInt(text(name));
+    }
+
+    /** Values separated by spaces, each of which must be one of those known. */
+    List<String> among(String name, String... known) {
+        List<String> chosen = words(name);
+        if (chosen.isEmpty() || !List.of(known).containsAll(chosen)) {
+            throw new IllegalArgumentException("--" + name + " takes " + List.of(known) + ", not " + chosen);
+        }
+        return chosen;
+    }
+
+    /** Keeps the entries whose names match the option's regular expression, which must match some. */
+    <V> Map<String, V> matching(String name, Map<String, V> all) {
+        Map<String, V> chosen = new LinkedHashMap<>(all);
+        chosen.keySet().removeIf(key -> !key.matches(text(name)));
+        if (chosen.isEmpty()) {
+            throw new IllegalArgumentException("--" + name + " matches none of " + all.keySet());
+        }
+        return chosen;
     }
 
     /** Values separated by spaces. */

@@ -1,6 +1,7 @@
 package dev.ration.benchmark;
 
 import com.google.errorprone.annotations.FormatMethod;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.ToDoubleFunction;
@@ -21,7 +22,12 @@ final class Rows {
     }
 
     static <T> double median(List<T> runs, ToDoubleFunction<T> figure) {
-        return runs.stream().mapToDouble(figure).sorted().toArray()[runs.size() / 2];
+        return figure.applyAsDouble(middle(runs, figure));
+    }
+
+    /** The run that has the median figure. */
+    static <T> T middle(List<T> runs, ToDoubleFunction<T> figure) {
+        return runs.stream().sorted(Comparator.comparingDouble(figure)).toList().get(runs.size() / 2);
     }
 
     @FormatMethod

@@ -72,21 +72,17 @@ public final class SpeedBenchmark {
     private static List<Trial> trials(
             Options options, RationServer ration, RedisServer redis, Map<String, LocalServer> servers) {
         List<Trial> trials = new ArrayList<>();
-        new Scenarios(ration, options.text("algorithm"))
-                .all(options.number("subjects"))
-                .forEach((scenario, setUp) -> {
-                    if (scenario.matches(options.text("scenarios"))) {
-                        Trial.Load load = setUp.get();
-                        servers.forEach((name, server) -> {
-                            if (name.equals(RATION)) {
-                                trials.add(new Trial(scenario, name, server, redis, load));
-                            } else if (scenario.equals(Scenarios.MANY) || scenario.equals(Scenarios.ONE)) {
-                                trials.add(
-                                        new Trial(scenario, name, server, redis, new Trial.Load(load.wrk(), 1, null)));
-                            }
-                        });
-                    }
-                });
+        var scenarios = new Scenarios(ration, options.text("algorithm")).all(options.number("subjects"));
+        options.matching("scenarios", scenarios).forEach((scenario, setUp) -> {
+            Trial.Load load = setUp.get();
+            servers.forEach((name, server) -> {
+                if (name.equals(RATION)) {
+                    trials.add(new Trial(scenario, name, server, redis, load));
+                } else if (scenario.equals(Scenarios.MANY) || scenario.equals(Scenarios.ONE)) {
+                    trials.add(new Trial(scenario, name, server, redis, new Trial.Load(load.wrk(), 1, null)));
+                }
+            });
+        });
         return trials;
     }
 

@@ -68,6 +68,16 @@ final class Workloads {
         }
     }
 
+    /** The subjects that the workloads come back to. */
+    static List<String> subjects(int users) {
+        return Stream.of(
+                        IntStream.range(0, users).mapToObj(user -> "user:" + user),
+                        IntStream.range(0, FEW).mapToObj(user -> "user:deep" + user),
+                        Stream.of("user:granted", "full:f"))
+                .flatMap(names -> names)
+                .toList();
+    }
+
     /** Gives each of a million callers a tally, under each algorithm. */
     static void fillRateKeys(Driver driver) {
         driver.times(
