@@ -19,6 +19,9 @@ import java.util.function.LongFunction;
 public final class OperationsBenchmark {
     private static final int USERS = 1000;
 
+    /** Connections close and dynalite cools while other rows run. */
+    private static final double LEAD_IN_SECONDS = 0.3;
+
     private final Bench bench;
     private final Options options;
 
@@ -117,7 +120,10 @@ public final class OperationsBenchmark {
         for (int round = 0; round < options.number("rounds"); round++) {
             List<String> subjects = Workloads.subjects(USERS);
             bench.driver.times(subjects.size(), bench.driver.calling(n -> Work.check(subjects.get((int) n), "fast0")));
-            rows.forEach(run);
+            for (Row row : rows) {
+                bench.driver.flatOut(row.operation, LEAD_IN_SECONDS);
+                run.accept(row);
+            }
         }
     }
 }
