@@ -1,16 +1,20 @@
 package dev.ration.dynamodb;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ration.metrics.Metrics;
 import dev.ration.problem.Outage;
 import dev.ration.table.Item;
 import dev.ration.table.Key;
+import dev.ration.table.Range;
 import dev.ration.table.Schema;
 import dev.ration.table.Table;
 import dev.ration.table.TableContract;
 import dev.ration.table.Update;
 import dev.ration.testkit.Dynalite;
+import java.util.Base64;
+import java.util.Random;
 import java.util.UUID;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
@@ -60,6 +64,23 @@ class DynamoTableTest extends TableContract {
             Awaitility.await()
                     .ignoreException(Outage.class)
                     .until(() -> await(own.get(Key.alone("p"))).number("n") == 1);
+        }
+    }
+
+    @Test
+    void queriesDoNotMakeTheLocalStoreKeepWhatWasOverwritten() {
+        var random = new Random(1);
+        byte[] noise = new byte[225_000];
+        try (Dynalite store = Dynalite.start();
+                DynamoTable own = create(store)) {
+            for (int write = 0; write < 300; write++) {
+                random.nextBytes(noise);
+                await(own.update(new Update(Key.alone("p"))
+                        .set("text", Base64.getEncoder().encodeToString(noise))));
+                await(own.queryAll(Range.of("other")));
+            }
+            Awaitility.await()
+                    .untilAsserted(() -> assertThat(store.storedBytes()).isLessThan(300L * noise.length));
         }
     }
 

@@ -1,6 +1,10 @@
 package dev.ration.testkit;
 
+import static java.util.Objects.requireNonNull;
+
+import java.io.File;
 import java.net.URI;
+import java.util.stream.Stream;
 
 /** A local DynamoDB. It takes any credentials, and tables change state without a delay. */
 public final class Dynalite extends LocalServer {
@@ -19,6 +23,12 @@ public final class Dynalite extends LocalServer {
 
     public URI endpoint() {
         return URI.create("http://" + address());
+    }
+
+    public long storedBytes() {
+        return Stream.of(requireNonNull(folder().resolve("data").toFile().listFiles()))
+                .mapToLong(File::length)
+                .sum();
     }
 
     /** Finding it installs it. */
