@@ -25,7 +25,7 @@ public final class Cached<K, V> {
     /** Bounds the harm of a writer that died between its write and its stamp. */
     private static final long LONGEST_MILLIS = Time.HOUR;
 
-    /** Noting a read for eviction costs more than the read in a large cache, and a sample shows what is in use. */
+    /** Noting a read for eviction relinks entries that lie far apart in memory. A sample shows what is in use. */
     private static final int NOTED_ONE_IN = 16;
 
     private final Stamps stamps;
