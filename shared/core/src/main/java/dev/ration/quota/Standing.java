@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param available what the subject could take now, its ancestors counted, or {@link Amounts#UNLIMITED}
  * @param limitedBy the account that sets {@code available}
+ * @param warning the highest threshold that this account has reached, or the one that it is {@code limitedBy}
  * @param graceEndsAtMillis 0 while usage is within the limit
  * @param degraded as in {@link Balance}
  */
@@ -21,6 +22,7 @@ public record Standing(
         State state,
         long available,
         @Nullable Subject limitedBy,
+        int warning,
         long graceEndsAtMillis,
         boolean degraded) {
     public enum State {
@@ -34,13 +36,16 @@ public record Standing(
         Standing[] standings = new Standing[chain.size()];
         long available = Amounts.UNLIMITED;
         Subject limitedBy = null;
+        int limitersWarning = 0;
         for (int i = standings.length - 1; i >= 0; i--) {
             Terms terms = chain.get(i);
             Balance balance = balances.get(i);
             long room = Math.max(0, terms.bound(balance.graceEndsAtMillis(), nowMillis) - balance.total());
+            int warning = terms.warning(balance.used());
             if (terms.isEnforced() && room <= available) {
                 available = room;
                 limitedBy = terms.subject();
+                limitersWarning = warning;
             }
             long graceEndsAt = terms.isEnforced() && balance.used() > terms.limit()
                     ? terms.graceEnd(balance.graceEndsAtMillis(), nowMillis)
@@ -56,6 +61,7 @@ public record Standing(
                     state,
                     available,
                     limitedBy,
+                    Math.max(warning, limitersWarning),
                     graceEndsAt,
                     balance.degraded());
         }
@@ -65,9 +71,5 @@ public record Standing(
     /** Never negative; {@link Amounts#UNLIMITED} when there is no limit. */
     public long remaining() {
         return terms.limit() == Amounts.UNLIMITED ? Amounts.UNLIMITED : Math.max(0, terms.limit() - used - reserved);
-    }
-
-    public int warning() {
-        return terms.warning(used);
     }
 }
