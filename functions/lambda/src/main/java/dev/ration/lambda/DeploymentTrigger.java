@@ -3,6 +3,7 @@ package dev.ration.lambda;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.ration.api.KeyScope;
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
 import dev.ration.wire.Json;
@@ -34,7 +35,16 @@ final class DeploymentTrigger implements Trigger {
         byte[] body = call.path("Body").asText("").getBytes(UTF_8);
         Route.Match match = Route.match(method, path);
         Reply reply = admin.serve(
-                new Request(match.route(), match.pathValues(), "", name -> null, () -> body, "deployment", ""), left);
+                new Request(
+                        match.route(),
+                        match.pathValues(),
+                        "",
+                        name -> null,
+                        () -> body,
+                        "deployment",
+                        "",
+                        KeyScope.UNLIMITED),
+                left);
         if (reply.status() >= 300) {
             throw new IllegalArgumentException(method + " " + path + " was refused with " + reply.status() + ": "
                     + Json.read(reply.body()).path("detail").asText());

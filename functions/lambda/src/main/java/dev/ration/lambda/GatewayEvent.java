@@ -3,6 +3,7 @@ package dev.ration.lambda;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.ration.api.KeyScope;
 import dev.ration.api.Request;
 import dev.ration.problem.Code;
 import dev.ration.problem.Problem;
@@ -42,7 +43,8 @@ final class GatewayEvent {
                 name -> headers.path(name).textValue(),
                 () -> body,
                 caller,
-                context.path("http").path("sourceIp").asText(""));
+                context.path("http").path("sourceIp").asText(""),
+                KeyScope.UNLIMITED);
     }
 
     /** The gateway decides who may call what. A call that it did not check means a route was left open. */

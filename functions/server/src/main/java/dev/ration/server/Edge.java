@@ -1,6 +1,7 @@
 package dev.ration.server;
 
 import dev.ration.api.Api;
+import dev.ration.api.KeyScope;
 import dev.ration.api.Keys;
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns an HTTP request into a {@link Request}: its route, its key, its size, and room for it. */
 @Singleton
 class Edge {
-    private static final Keys.Holder OPEN_NETWORK = new Keys.Holder("envoy", Role.SERVICE);
+    private static final Keys.Holder OPEN_NETWORK = new Keys.Holder("envoy", Role.SERVICE, KeyScope.UNLIMITED);
 
     private final Api api;
     private final Addresses openToEnvoy;
@@ -154,7 +155,8 @@ class Edge {
                 name -> header(http, name),
                 () -> body,
                 admitted.holder().name(),
-                http.remoteAddress().hostAddress());
+                http.remoteAddress().hostAddress(),
+                admitted.holder().scope());
     }
 
     /** A proxy that asks on a caller's behalf may have to leave Authorization to that caller. */

@@ -1,7 +1,13 @@
 package dev.ration.table;
 
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One page of an answer, with the token for the next if there may be one. */
-public record Listing<T>(List<T> entries, @Nullable String next) {}
+public record Listing<T>(List<T> entries, @Nullable String next) {
+    /** The page may come out empty before the end. */
+    public Listing<T> only(Predicate<T> wanted) {
+        return new Listing<>(entries.stream().filter(wanted).toList(), next);
+    }
+}

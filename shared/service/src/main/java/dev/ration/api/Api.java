@@ -34,6 +34,7 @@ public final class Api {
         long startedAt = System.nanoTime();
         Uni<Reply> reply;
         try {
+            LimitedRoutes.mustAdmit(route, request.scope());
             // A setting that belongs in the body, such as force, must not pass unnoticed in the query.
             if (!request.rawQuery().isEmpty() && route.method().startsWith("P") && route != Route.RUN_JOB) {
                 request.query();

@@ -23,13 +23,14 @@ public final class Keys {
     private final List<Known> keys = new ArrayList<>();
 
     /** Whoever holds a key. The name is what the audit shows. */
-    public record Holder(String name, Role role) {
+    public record Holder(String name, Role role, KeyScope scope) {
         public void mustBeAdmittedTo(Route route) {
             if (!route.calledBy(role).admits(role)) {
                 throw new Problem(
                         Code.FORBIDDEN,
                         "A " + Texts.keyword(role) + " key may not " + route.method() + " " + route.path());
             }
+            LimitedRoutes.mustAdmit(route.calledBy(role), scope);
         }
     }
 
@@ -52,7 +53,7 @@ public final class Keys {
                     throw new IllegalArgumentException(variable + " has a key that is given twice");
                 }
                 String name = colon > 0 ? entry.substring(0, colon).strip() : Texts.keyword(role);
-                keys.add(new Known(key.getBytes(UTF_8), new Holder(name, role)));
+                keys.add(new Known(key.getBytes(UTF_8), new Holder(name, role, KeyScope.UNLIMITED)));
             }
         }
     }

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param rawQuery still percent-encoded, and empty if there is none
  * @param actor the caller's name, for the audit
  * @param address the caller's network address
+ * @param scope what the caller's key is limited to
  */
 public record Request(
         Route route,
@@ -25,7 +26,8 @@ public record Request(
         Headers headers,
         Body body,
         String actor,
-        String address) {
+        String address,
+        KeyScope scope) {
     public interface Headers {
         /** The first value of a header, by its name in lower case. */
         @Nullable

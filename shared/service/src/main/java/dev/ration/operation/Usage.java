@@ -21,6 +21,11 @@ public final class Usage implements Handler {
     public Uni<Reply> handle(Request request) {
         Subject subject = request.query("subject").required("subject", Subject::parse);
         return quotas.usage(subject)
+                .map(all -> all.stream()
+                        .filter(standing -> request.scope()
+                                .resources()
+                                .includes(standing.terms().resource().name()))
+                        .toList())
                 .map(usage -> Reply.object(200, out -> {
                     out.writeStringField("subject", subject.name());
                     if (usage.stream().anyMatch(Standing::degraded)) {

@@ -52,7 +52,7 @@ public final class UsageHistory implements Handler {
                 .contains("text/csv");
         return history.list(new History.Query(
                         fields.required("subject", Subject::parse),
-                        fields.required("resource", Resource::parseName),
+                        request.scope().resource(fields.required("resource", Resource::parseName)),
                         span,
                         Paging.next(fields),
                         fields.mentions("limit") ? Paging.limit(fields) : csv ? CSV_PAGE : JSON_PAGE))

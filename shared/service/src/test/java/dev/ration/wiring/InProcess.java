@@ -2,6 +2,7 @@ package dev.ration.wiring;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.ration.api.KeyScope;
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
 import dev.ration.flow.ManualTime;
@@ -18,6 +19,7 @@ import io.smallrye.mutiny.Uni;
 import io.vertx.core.Vertx;
 import java.net.http.HttpHeaders;
 import java.security.SecureRandom;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -139,6 +141,16 @@ public final class InProcess implements AutoCloseable {
 
     public static Uni<Answer> serve(
             Ration ration, String method, String uri, String json, Map<String, String> headers) {
+        return serve(ration, method, uri, json, headers, KeyScope.UNLIMITED);
+    }
+
+    /** As an admin whose key has that scope. */
+    public Answer send(KeyScope scope, String method, String uri, String json) {
+        return serve(ration, method, uri, json, Map.of(), scope).await().atMost(Duration.ofMinutes(1));
+    }
+
+    private static Uni<Answer> serve(
+            Ration ration, String method, String uri, String json, Map<String, String> headers, KeyScope scope) {
         String[] parts = uri.split("\\?", 2);
         Route.Match match = Route.match(method, parts[0]);
         byte[] body = json.replace('\'', '"').getBytes(UTF_8);
@@ -149,7 +161,8 @@ public final class InProcess implements AutoCloseable {
                 headers::get,
                 () -> body,
                 "tester",
-                "127.0.0.1");
+                "127.0.0.1",
+                scope);
         return ration.api().serve(request).map(InProcess::answer);
     }
 

@@ -1,0 +1,77 @@
+package dev.ration.api;
+
+import dev.ration.audit.Audit;
+import dev.ration.problem.Code;
+import dev.ration.problem.Problem;
+import dev.ration.quota.Demand;
+import dev.ration.value.Names;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The resources and APIs that a key sees and changes. Envoy's domains count as APIs. What a request names outside them
+ * is refused with 403, whether or not it exists; what it finds by id is treated as missing.
+ *
+ * @param limited even a key with a star in both lists is, and so keeps to {@link LimitedRoutes}
+ */
+public record KeyScope(boolean limited, Names resources, Names apis) {
+    public static final KeyScope UNLIMITED = new KeyScope(false, Names.ALL, Names.ALL);
+
+    /** Gives the resource, or throws 403. */
+    public String resource(String name) {
+        return unless(refusal(resources, "resource", name), name);
+    }
+
+    /** Gives the API, or throws 403. */
+    public String api(String name) {
+        return unless(refusalOfApi(name), name);
+    }
+
+    /** Gives the domain, or throws 403. */
+    public String domain(String name) {
+        return unless(refusal(apis, "domain", name), name);
+    }
+
+    /** Gives the demand, or throws 403. */
+    public Demand demand(Demand demand) {
+        return unless(refusalOf(demand), demand);
+    }
+
+    public @Nullable Problem refusalOfApi(String name) {
+        return refusal(apis, "API", name);
+    }
+
+    public @Nullable Problem refusalOf(Demand demand) {
+        List<Demand.Line> lines = demand.lines();
+        Problem refusal = null;
+        for (int i = 0; limited && refusal == null && i < lines.size(); i++) {
+            refusal = refusal(resources, "resource", lines.get(i).resource());
+        }
+        return refusal;
+    }
+
+    /** A change that names no resource, API or domain is nobody's. */
+    public boolean sees(Audit.Change change) {
+        return !limited
+                || includes(resources, change.about("resource"))
+                || includes(apis, change.about("api"))
+                || includes(apis, change.about("domain"));
+    }
+
+    private static boolean includes(Names names, @Nullable String name) {
+        return name != null && names.includes(name);
+    }
+
+    private @Nullable Problem refusal(Names names, String kind, String name) {
+        return !limited || names.includes(name)
+                ? null
+                : new Problem(Code.FORBIDDEN, "This key is not for the " + kind + " " + Problem.quote(name));
+    }
+
+    private static <T> T unless(@Nullable Problem refusal, T value) {
+        if (refusal != null) {
+            throw refusal;
+        }
+        return value;
+    }
+}

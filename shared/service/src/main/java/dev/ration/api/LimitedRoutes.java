@@ -1,0 +1,29 @@
+package dev.ration.api;
+
+import dev.ration.problem.Code;
+import dev.ration.problem.Problem;
+import dev.ration.wire.Route;
+
+/** The routes whose handlers keep to the request's {@link KeyScope}. Every other one refuses a limited key. */
+public final class LimitedRoutes {
+    private LimitedRoutes() {}
+
+    public static boolean admits(Route route, KeyScope scope) {
+        return !scope.limited() || keepsToScope(route);
+    }
+
+    static void mustAdmit(Route route, KeyScope scope) {
+        if (!admits(route, scope)) {
+            throw new Problem(
+                    Code.FORBIDDEN,
+                    "A key that is limited to resources or APIs may not " + route.method() + " " + route.path());
+        }
+    }
+
+    private static boolean keepsToScope(Route route) {
+        return switch (route) {
+            case USAGE, HISTORY -> true;
+            default -> false;
+        };
+    }
+}
