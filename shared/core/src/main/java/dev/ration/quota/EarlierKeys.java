@@ -16,8 +16,6 @@ import java.util.List;
  * processes may still count the old way, a new key is first barred there, so that its repeat sends them here.
  */
 final class EarlierKeys {
-    /** With room for clocks that differ. */
-    private static final long SPREAD_MILLIS = 2 * Cached.TO_ALLOW_MILLIS;
 
     private final Meter exact;
     private final Meter fast;
@@ -31,7 +29,7 @@ final class EarlierKeys {
         this.keptMillis = keptMillis;
     }
 
-    boolean matter(List<Chain> chains) {
+    private boolean matter(List<Chain> chains) {
         for (Chain chain : chains) {
             long changedAt = chain.resource().changedAtMillis();
             if (changedAt != 0 && time.nowMillis() - changedAt < keptMillis) {
@@ -41,42 +39,38 @@ final class EarlierKeys {
         return false;
     }
 
-    /** The answer to a repeat, or a null item if the other meter does not know the key. Redis may forget any key. */
-    Uni<Decision> repeat(Demand demand, List<Chain> chains, String key) {
+    /** Answers a repeat, and leaves the entry alone if the other meter does not know its key. Redis may forget any key. */
+    private Uni<?> answerIfRepeat(PendingDecision entry) {
+        List<Chain> chains = entry.chains();
         Meter other = chains.get(0).resource().isFast() ? exact : fast;
         boolean spreading = chains.stream()
-                .anyMatch(chain -> time.nowMillis() - chain.resource().changedAtMillis() < SPREAD_MILLIS);
-        return other.remembers(demand, key, spreading ? SPREAD_MILLIS : 0)
+                .anyMatch(chain -> time.nowMillis() - chain.resource().changedAtMillis() < Cached.SPREAD_MILLIS);
+        return other.remembers(
+                        entry.demand(), requireNonNull(entry.idempotencyKey()), spreading ? Cached.SPREAD_MILLIS : 0)
                 .onFailure(failure ->
                         failure instanceof Outage && !chains.get(0).resource().isFast())
                 .recoverWithItem(false)
                 .chain(known -> {
                     if (!known) {
-                        return Uni.createFrom().nullItem();
+                        return Steps.done();
                     }
                     return chains.stream().anyMatch(chain -> chain.resource().isLevel())
                             ? Steps.all(chains, exact::standings)
-                                    .map(lines -> new Decision.Allowed(
-                                            lines.stream().flatMap(List::stream).toList(), false, false))
-                            : other.consume(demand, chains, key);
+                                    .invoke(lines -> entry.answer(new Decision.Allowed(
+                                            lines.stream().flatMap(List::stream).toList(), false, false)))
+                            : other.consume(List.of(entry));
                 });
     }
 
     Uni<Void> answerRepeats(List<PendingDecision> entries) {
         List<PendingDecision> doubtful = new ArrayList<>(0);
         for (PendingDecision entry : entries) {
-            if (entry.idempotencyKey() != null && matter(entry.chains())) {
+            if (entry.idempotencyKey() != null && !entry.isAnswered() && matter(entry.chains())) {
                 doubtful.add(entry);
             }
         }
         return doubtful.isEmpty()
                 ? Steps.done()
-                : Steps.each(
-                        doubtful,
-                        entry -> entry.attempt(
-                                () -> repeat(entry.demand(), entry.chains(), requireNonNull(entry.idempotencyKey()))
-                                        .onItem()
-                                        .ifNotNull()
-                                        .invoke(entry::answer)));
+                : Steps.each(doubtful, entry -> entry.attempt(() -> answerIfRepeat(entry)));
     }
 }

@@ -5,10 +5,9 @@ import dev.ration.problem.Problem;
 import dev.ration.terms.Chain;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
- * One way of counting: the ledger for exact resources, counters for fast ones. Each call is given the chains of its
+ * One way of counting: the ledger for exact resources, counters for fast ones. Each entry comes with the chains of its
  * lines, in order, as cached; before refusing, a meter makes sure that they are no older than a second.
  */
 public interface Meter {
@@ -18,9 +17,11 @@ public interface Meter {
                 Code.IN_PROGRESS, "The resource's counting has just changed; repeat this request in a moment");
     }
 
-    Uni<Decision> check(Demand demand, List<Chain> chains);
+    /** Gives every entry its decision or its failure. */
+    Uni<Void> check(List<PendingDecision> entries);
 
-    Uni<Decision> consume(Demand demand, List<Chain> chains, @Nullable String idempotencyKey);
+    /** Decides and counts each entry by itself, and in order where one bears on another. */
+    Uni<Void> consume(List<PendingDecision> entries);
 
     /**
      * Whether it has granted a consume of the subject under this key. If not, it grants none for {@code barMillis}, and
@@ -33,6 +34,9 @@ public interface Meter {
 
     /** Counts events of the chain's subject, resource and windows as one charge. All have ids that differ, or none. */
     Uni<List<Event.Outcome>> record(Chain chain, List<Event> events);
+
+    /** Has its decisions see what the ledger has charged to the chain, {@code amount} of it just now. */
+    Uni<Void> takeIn(Chain chain, long amount);
 
     /** Sets the usage of the chain's subject in its present window. */
     Uni<Void> correct(Chain chain, long used, boolean silent);

@@ -2,6 +2,7 @@ package dev.ration.quota;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ration.flow.Steps;
 import dev.ration.terms.Chain;
 import io.smallrye.mutiny.Uni;
 import java.util.ArrayList;
@@ -60,10 +61,14 @@ public final class PendingDecision {
         failure = cause;
     }
 
-    /** Takes the place of a failure. */
-    void answerAfterAll(Decision answer) {
+    /** Forgets a failure that counted nothing. */
+    void beginAgain() {
         failure = null;
-        decision = answer;
+    }
+
+    /** The decision or the failure, for a caller that has only this entry. */
+    public Uni<Decision> outcome() {
+        return failure != null ? Steps.fail(failure) : Steps.just(decision());
     }
 
     /** Runs a step for this entry, so that a failure is its own and leaves the others alone. */

@@ -6,7 +6,6 @@ import dev.ration.flow.Time;
 import dev.ration.problem.Code;
 import dev.ration.problem.Problem;
 import dev.ration.terms.Chain;
-import dev.ration.terms.Terms;
 import dev.ration.terms.TermsCache;
 import dev.ration.terms.cache.Cached;
 import dev.ration.terms.subject.Subject;
@@ -14,22 +13,20 @@ import io.smallrye.mutiny.Uni;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the terms of a demand and hands it to the meter that counts its resources. */
+/** Finds the terms of each demand and hands it to the meter that counts its resources. One demand is an array of one. */
 public final class Quotas {
     private final TermsCache termsCache;
     private final LevelMeter exact;
-    private final BatchMeter fast;
+    private final Meter fast;
     private final Audit audit;
     private final Time time;
     private final EarlierKeys earlierKeys;
 
     /** @param keyMillis for how long after a change of counting a key that was used the other way may come again */
-    public Quotas(TermsCache termsCache, LevelMeter exact, BatchMeter fast, Audit audit, Time time, long keyMillis) {
+    public Quotas(TermsCache termsCache, LevelMeter exact, Meter fast, Audit audit, Time time, long keyMillis) {
         this.termsCache = termsCache;
         this.exact = exact;
         this.fast = fast;
@@ -39,51 +36,23 @@ public final class Quotas {
     }
 
     public Uni<Decision> check(Demand demand) {
-        List<Chain> cached = demand.peekChains(termsCache, time.nowMillis(), Cached.TO_ALLOW_MILLIS);
-        return (cached != null ? meter(cached.get(0)).check(demand, cached) : checkUncached(demand))
-                .onFailure(Quotas::mayBeOutdated)
-                .recoverWithUni(() -> checkAnew(demand));
+        var entry = new PendingDecision(demand, null);
+        return (readsLevelsEarly(demand) ? checkEarly(entry) : checkAll(List.of(entry))).chain(entry::outcome);
     }
 
     public Uni<Decision> consume(Demand demand, @Nullable String idempotencyKey) {
-        List<Chain> cached = demand.peekChains(termsCache, time.nowMillis(), Cached.TO_ALLOW_MILLIS);
-        return (cached != null
-                        ? consume(demand, cached, idempotencyKey)
-                        : demand.chains(termsCache, Cached.TO_ALLOW_MILLIS)
-                                .chain(chains -> consume(demand, chains, idempotencyKey)))
-                .onFailure(Quotas::mayBeOutdated)
-                .recoverWithUni(() -> consumeAnew(demand, idempotencyKey));
+        var entry = new PendingDecision(demand, idempotencyKey);
+        return consumeAll(List.of(entry)).chain(entry::outcome);
     }
 
     /** Gives each entry its decision or its failure. */
     public Uni<Void> checkAll(List<PendingDecision> entries) {
-        return all(
-                govern(entries),
-                entries,
-                fast::checkAll,
-                exactOnes -> Steps.each(
-                        exactOnes,
-                        entry -> entry.attempt(() ->
-                                exact.check(entry.demand(), entry.chains()).invoke(entry::answer))),
-                entry -> checkAnew(entry.demand()));
+        return decide(entries, Meter::check, Cached.TO_ALLOW_MILLIS).chain(() -> decideOutdated(entries, Meter::check));
     }
 
-    /** Exact entries under one topmost ancestor go one after another. No others can bear on each other. */
     public Uni<Void> consumeAll(List<PendingDecision> entries) {
-        return all(
-                govern(entries).chain(() -> earlierKeys.answerRepeats(entries)),
-                entries,
-                fast::consumeAll,
-                exactOnes -> Steps.each(
-                        List.copyOf(exactOnes.stream()
-                                .collect(Collectors.groupingBy(Quotas::topmost))
-                                .values()),
-                        related -> Steps.inTurn(
-                                related,
-                                entry -> entry.attempt(
-                                        () -> exact.consume(entry.demand(), entry.chains(), entry.idempotencyKey())
-                                                .invoke(entry::answer)))),
-                entry -> consumeAnew(entry.demand(), entry.idempotencyKey()));
+        return decide(entries, Meter::consume, Cached.TO_ALLOW_MILLIS)
+                .chain(() -> decideOutdated(entries, Meter::consume));
     }
 
     /** The subject's standing for each resource that limits it or an ancestor, or of which it has used some. */
@@ -130,52 +99,10 @@ public final class Quotas {
                                 .sum()));
     }
 
-    private Uni<Decision> consume(Demand demand, List<Chain> chains, @Nullable String key) {
-        Meter meter = meter(chains.get(0));
-        return key != null && earlierKeys.matter(chains)
-                ? earlierKeys
-                        .repeat(demand, chains, key)
-                        .onItem()
-                        .ifNull()
-                        .switchTo(() -> meter.consume(demand, chains, key))
-                : meter.consume(demand, chains, key);
-    }
-
-    /** See {@link Meter#countingChanged}. */
-    private static boolean mayBeOutdated(@Nullable Throwable failure) {
-        return failure instanceof Problem problem && problem.code() == Code.IN_PROGRESS;
-    }
-
-    private Uni<Decision> checkAnew(Demand demand) {
-        return demand.chains(termsCache, 0).chain(chains -> meter(chains.get(0)).check(demand, chains));
-    }
-
-    private Uni<Decision> consumeAnew(Demand demand, @Nullable String key) {
-        return demand.chains(termsCache, 0).chain(chains -> consume(demand, chains, key));
-    }
-
-    /** Exact levels are read at the same time as the subject's terms, which saves a round trip. */
-    private Uni<Decision> checkUncached(Demand demand) {
-        long now = time.nowMillis();
-        Uni<List<Chain>> terms = demand.chains(termsCache, Cached.TO_ALLOW_MILLIS);
-        boolean together = termsCache.peekSubjectRecord(demand.subject(), now, Cached.TO_ALLOW_MILLIS) == null
-                && demand.lines().stream().allMatch(line -> termsCache.wasExactLevel(line.resource(), now));
-        return together
-                ? Uni.combine()
-                        .all()
-                        .unis(terms, exact.beginCheck(demand))
-                        .withUni((chains, rest) ->
-                                chains.get(0).resource().isFast() ? fast.check(demand, chains) : rest.apply(chains))
-                : terms.chain(chains -> meter(chains.get(0)).check(demand, chains));
-    }
-
-    private static Uni<Void> all(
-            Uni<Void> governed,
-            List<PendingDecision> entries,
-            Function<List<PendingDecision>, Uni<Void>> onFast,
-            Function<List<PendingDecision>, Uni<Void>> onExact,
-            Function<PendingDecision, Uni<Decision>> anew) {
-        return governed.chain(() -> {
+    private Uni<Void> decide(List<PendingDecision> entries, Deciding deciding, long maxAgeMillis) {
+        return govern(entries, maxAgeMillis)
+                .chain(() -> earlierKeys.answerRepeats(entries))
+                .chain(() -> {
                     List<PendingDecision> fastOnes = new ArrayList<>(entries.size());
                     List<PendingDecision> exactOnes = new ArrayList<>(0);
                     for (PendingDecision entry : entries) {
@@ -183,31 +110,28 @@ public final class Quotas {
                             (entry.chains().get(0).resource().isFast() ? fastOnes : exactOnes).add(entry);
                         }
                     }
-                    return exactOnes.isEmpty()
-                            ? onFast.apply(fastOnes)
-                            : onFast.apply(fastOnes).chain(() -> onExact.apply(exactOnes));
-                })
-                .chain(() -> {
-                    List<PendingDecision> outdated = new ArrayList<>(0);
-                    for (PendingDecision entry : entries) {
-                        if (mayBeOutdated(entry.failure())) {
-                            outdated.add(entry);
-                        }
-                    }
-                    return outdated.isEmpty()
-                            ? Steps.done()
-                            : Steps.inTurn(
-                                    outdated,
-                                    entry -> entry.attempt(
-                                            () -> anew.apply(entry).invoke(entry::answerAfterAll)));
+                    Uni<Void> onFast = fastOnes.isEmpty() ? Steps.done() : deciding.on(fast, fastOnes);
+                    return exactOnes.isEmpty() ? onFast : onFast.chain(() -> deciding.on(exact, exactOnes));
                 });
     }
 
-    private Uni<Void> govern(List<PendingDecision> entries) {
+    /** See {@link Meter#countingChanged}. */
+    private Uni<Void> decideOutdated(List<PendingDecision> entries, Deciding deciding) {
+        List<PendingDecision> outdated = new ArrayList<>(0);
+        for (PendingDecision entry : entries) {
+            if (entry.failure() instanceof Problem problem && problem.code() == Code.IN_PROGRESS) {
+                entry.beginAgain();
+                outdated.add(entry);
+            }
+        }
+        return outdated.isEmpty() ? Steps.done() : decide(outdated, deciding, 0);
+    }
+
+    private Uni<Void> govern(List<PendingDecision> entries, long maxAgeMillis) {
         long now = time.nowMillis();
         List<PendingDecision> uncached = new ArrayList<>(0);
         for (PendingDecision entry : entries) {
-            List<Chain> cached = entry.demand().peekChains(termsCache, now, Cached.TO_ALLOW_MILLIS);
+            List<Chain> cached = maxAgeMillis == 0 ? null : entry.demand().peekChains(termsCache, now, maxAgeMillis);
             if (cached == null) {
                 uncached.add(entry);
             } else {
@@ -218,14 +142,31 @@ public final class Quotas {
                 ? Steps.done()
                 : Steps.each(
                         uncached,
-                        entry -> entry.attempt(() -> entry.demand()
-                                .chains(termsCache, Cached.TO_ALLOW_MILLIS)
-                                .invoke(entry::govern)));
+                        entry -> entry.attempt(() ->
+                                entry.demand().chains(termsCache, maxAgeMillis).invoke(entry::govern)));
     }
 
-    private static Subject topmost(PendingDecision entry) {
-        List<Terms> terms = entry.chains().get(0).terms();
-        return terms.get(terms.size() - 1).subject();
+    /** Exact levels can be read at the same time as the terms of an uncached subject, which saves a round trip. */
+    private boolean readsLevelsEarly(Demand demand) {
+        long now = time.nowMillis();
+        return termsCache.wasExactLevel(demand.lines().get(0).resource(), now)
+                && termsCache.peekSubjectRecord(demand.subject(), now, Cached.TO_ALLOW_MILLIS) == null
+                && demand.lines().stream().allMatch(line -> termsCache.wasExactLevel(line.resource(), now));
+    }
+
+    private Uni<Void> checkEarly(PendingDecision entry) {
+        Demand demand = entry.demand();
+        return entry.attempt(() -> Uni.combine()
+                        .all()
+                        .unis(demand.chains(termsCache, Cached.TO_ALLOW_MILLIS), exact.beginCheck(demand))
+                        .withUni((chains, rest) -> chains.get(0).resource().isFast()
+                                ? checkAll(List.of(entry))
+                                : rest.apply(chains).invoke(entry::answer).replaceWithVoid()))
+                .chain(() -> decideOutdated(List.of(entry), Meter::check));
+    }
+
+    private interface Deciding {
+        Uni<Void> on(Meter meter, List<PendingDecision> entries);
     }
 
     private Meter meter(Chain chain) {

@@ -2,8 +2,11 @@ package dev.ration.value;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.DAYS;
+import static java.util.concurrent.TimeUnit.HOURS;
+import static java.util.concurrent.TimeUnit.MINUTES;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.ration.flow.Time;
 import dev.ration.problem.Problem;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
@@ -23,23 +26,23 @@ public final class Durations {
     private static final Pattern ISO_WEEKS_OR_YEARS = Pattern.compile("(?i)P(\\d{1,4}[WY])");
     private static final Pattern MONTHS = Pattern.compile("(?i)mos?|months?");
     private static final int LONGEST_TEXT = 128;
-    private static final long LONGEST_MILLIS = 36_500 * Time.DAY;
+    private static final long LONGEST_MILLIS = DAYS.toMillis(36_500);
     private static final String EXPECTED = "a duration such as 90, \"90s\", \"15m\", \"12h\", \"7 days\" or \"PT15M\"";
     private static final Map<String, Long> UNITS = Map.of(
                     "ms msec msecs millis millisecond milliseconds",
                     1L,
                     "s sec secs second seconds",
-                    Time.SECOND,
+                    SECONDS.toMillis(1),
                     "m min mins minute minutes",
-                    Time.MINUTE,
+                    MINUTES.toMillis(1),
                     "h hr hrs hour hours",
-                    Time.HOUR,
+                    HOURS.toMillis(1),
                     "d day days",
-                    Time.DAY,
+                    DAYS.toMillis(1),
                     "w wk wks week weeks",
-                    7 * Time.DAY,
+                    DAYS.toMillis(7),
                     "y yr yrs year years",
-                    365 * Time.DAY)
+                    DAYS.toMillis(365))
             .entrySet()
             .stream()
             .flatMap(unit -> Stream.of(unit.getKey().split(" ")).map(name -> Map.entry(name, unit.getValue())))

@@ -1,6 +1,6 @@
 /**
  * Amounts, durations and texts, as callers write them.
  *
- * <p>May use: flow, problem.
+ * <p>May use: problem.
  */
 package dev.ration.value;

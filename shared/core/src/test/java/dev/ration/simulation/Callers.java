@@ -6,6 +6,7 @@ import dev.ration.problem.Problem;
 import dev.ration.quota.Decision;
 import dev.ration.quota.Demand;
 import dev.ration.quota.Event;
+import dev.ration.quota.PendingDecision;
 import dev.ration.quota.exact.Reservation.Status;
 import dev.ration.quota.exact.Reserving;
 import dev.ration.table.Key;
@@ -137,8 +138,11 @@ final class Callers {
         var allowed = new AtomicBoolean();
         call(
                 "consume " + key + " " + demand,
-                node -> demand.chains(node.termsCache, Cached.TO_ALLOW_MILLIS)
-                        .chain(chains -> node.ledger.meter().consume(demand, chains, key)),
+                node -> demand.chains(node.termsCache, Cached.TO_ALLOW_MILLIS).chain(chains -> {
+                    var entry = new PendingDecision(demand, key);
+                    entry.govern(chains);
+                    return node.ledger.meter().consume(List.of(entry)).chain(entry::outcome);
+                }),
                 decision -> allowed.compareAndSet(false, decision instanceof Decision.Allowed));
         verdicts.add(() -> anyNode.get()
                 .table

@@ -33,6 +33,7 @@ import dev.ration.table.FallbackTable;
 import dev.ration.table.RetryingTable;
 import dev.ration.table.Table;
 import dev.ration.terms.TermsCache;
+import dev.ration.terms.cache.Cached;
 import dev.ration.terms.cache.Stamps;
 import dev.ration.wire.Access;
 import dev.ration.wire.Operation;
@@ -229,8 +230,7 @@ public final class Parts implements AutoCloseable {
             var degraded =
                     new Degraded(table, ledger().accounts(), ledger().warnings(), books(), repairs(), time, idMillis);
             var counters = new Counters(termsCache(), counterStore(), books(), changeover(), degraded, repairs(), time);
-            return new Quotas(
-                    termsCache(), ledger().meter(), counters, audit(), time, idMillis + Changeover.SPREAD_MILLIS);
+            return new Quotas(termsCache(), ledger().meter(), counters, audit(), time, idMillis + Cached.SPREAD_MILLIS);
         });
     }
 

@@ -7,6 +7,7 @@ import dev.ration.quota.Decision;
 import dev.ration.quota.Demand;
 import dev.ration.quota.Event;
 import dev.ration.quota.LevelMeter;
+import dev.ration.quota.PendingDecision;
 import dev.ration.quota.Standing;
 import dev.ration.quota.account.Account;
 import dev.ration.quota.account.AccountKey;
@@ -14,12 +15,15 @@ import dev.ration.quota.account.Accounts;
 import dev.ration.quota.account.Hold;
 import dev.ration.quota.exact.Reservation.Kind;
 import dev.ration.terms.Chain;
+import dev.ration.terms.Terms;
 import dev.ration.terms.cache.Cached;
+import dev.ration.terms.subject.Subject;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Counts exact resources on the ledger. */
@@ -56,8 +60,11 @@ final class ExactMeter implements LevelMeter {
     }
 
     @Override
-    public Uni<Decision> check(Demand demand, List<Chain> chains) {
-        return check(demand, chains, List.of());
+    public Uni<Void> check(List<PendingDecision> entries) {
+        return Steps.each(
+                entries,
+                entry -> entry.attempt(
+                        () -> check(entry.demand(), entry.chains(), List.of()).invoke(entry::answer)));
     }
 
     @Override
@@ -84,8 +91,25 @@ final class ExactMeter implements LevelMeter {
                 });
     }
 
+    /** Entries under one topmost ancestor go one after another. No others can bear on each other. */
     @Override
-    public Uni<Decision> consume(Demand demand, List<Chain> chains, @Nullable String idempotencyKey) {
+    public Uni<Void> consume(List<PendingDecision> entries) {
+        return Steps.each(
+                List.copyOf(entries.stream()
+                        .collect(Collectors.groupingBy(ExactMeter::topmost))
+                        .values()),
+                related -> Steps.inTurn(
+                        related,
+                        entry -> entry.attempt(() -> consume(entry.demand(), entry.chains(), entry.idempotencyKey())
+                                .invoke(entry::answer))));
+    }
+
+    private static Subject topmost(PendingDecision entry) {
+        List<Terms> terms = entry.chains().get(0).terms();
+        return terms.get(terms.size() - 1).subject();
+    }
+
+    private Uni<Decision> consume(Demand demand, List<Chain> chains, @Nullable String idempotencyKey) {
         String id = idempotencyKey != null ? idempotencyKey : Ids.draw(random);
         Reservation draft = Reservation.committed(CONSUME, id, demand);
         return protocol.run(draft, Kind.CONSUME, idempotencyKey != null, chains).chain(outcome -> {
@@ -113,6 +137,11 @@ final class ExactMeter implements LevelMeter {
     @Override
     public Uni<List<Event.Outcome>> record(Chain chain, List<Event> batch) {
         return events.record(chain, batch);
+    }
+
+    @Override
+    public Uni<Void> takeIn(Chain chain, long amount) {
+        return Steps.done();
     }
 
     @Override

@@ -24,8 +24,6 @@ import java.util.stream.IntStream;
  * while other processes may still count the old way, and before every fast decision while holds are open.
  */
 public final class Changeover implements Unflushed {
-    /** Until every process has a change, and has finished what it began without it. */
-    public static final long SPREAD_MILLIS = Cached.TO_ALLOW_MILLIS + 10 * Time.SECOND;
 
     private static final long ACCOUNTS_KEPT = Runtime.getRuntime().maxMemory() / 4096;
 
@@ -59,7 +57,9 @@ public final class Changeover implements Unflushed {
     /** Whether the window may have been counted in another way, or under another length. */
     public static boolean touches(Terms terms) {
         long changedAt = terms.resource().changedAtMillis();
-        return changedAt != 0 && terms.window().ends() && terms.window().startMillis() < changedAt + SPREAD_MILLIS;
+        return changedAt != 0
+                && terms.window().ends()
+                && terms.window().startMillis() < changedAt + Cached.SPREAD_MILLIS;
     }
 
     @Override
@@ -130,7 +130,7 @@ public final class Changeover implements Unflushed {
                     if (fast && account.hasReservations()) {
                         return new InStep(0, account.reservedAt(now));
                     }
-                    boolean spread = now >= terms.resource().changedAtMillis() + SPREAD_MILLIS;
+                    boolean spread = now >= terms.resource().changedAtMillis() + Cached.SPREAD_MILLIS;
                     return new InStep(spread ? Time.NEVER : now + Time.SECOND, 0);
                 })
                 .onFailure(Outage.class)

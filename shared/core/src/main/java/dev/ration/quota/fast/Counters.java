@@ -7,7 +7,6 @@ import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Outage;
 import dev.ration.problem.Problem;
-import dev.ration.quota.BatchMeter;
 import dev.ration.quota.Decision;
 import dev.ration.quota.Demand;
 import dev.ration.quota.Event;
@@ -26,7 +25,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Counts fast resources: one call to the store decides and counts, and the table hears of it at the next flush. */
-public final class Counters implements BatchMeter {
+public final class Counters implements Meter {
     /** The content of a claim that keeps a key for the ledger. No demand has it. */
     private static final String BARRED = Ids.hash("barred");
 
@@ -62,22 +61,12 @@ public final class Counters implements BatchMeter {
     }
 
     @Override
-    public Uni<Decision> check(Demand demand, List<Chain> chains) {
-        return one(Charge.Kind.LOOK, new PendingDecision(demand, null), chains);
-    }
-
-    @Override
-    public Uni<Decision> consume(Demand demand, List<Chain> chains, @Nullable String idempotencyKey) {
-        return one(Charge.Kind.SPEND, new PendingDecision(demand, idempotencyKey), chains);
-    }
-
-    @Override
-    public Uni<Void> checkAll(List<PendingDecision> entries) {
+    public Uni<Void> check(List<PendingDecision> entries) {
         return decide(Charge.Kind.LOOK, entries, false);
     }
 
     @Override
-    public Uni<Void> consumeAll(List<PendingDecision> entries) {
+    public Uni<Void> consume(List<PendingDecision> entries) {
         return decide(Charge.Kind.SPEND, entries, false);
     }
 
@@ -124,14 +113,6 @@ public final class Counters implements BatchMeter {
                         .chain(difference -> Steps.each(
                                 opened.terms(),
                                 terms -> sync.flush(Counter.of(terms), terms, silent ? difference : 0))));
-    }
-
-    private Uni<Decision> one(Charge.Kind kind, PendingDecision entry, List<Chain> chains) {
-        entry.govern(chains);
-        return decide(kind, List.of(entry), false).chain(() -> {
-            Throwable failure = entry.failure();
-            return failure != null ? Steps.fail(failure) : Steps.just(entry.decision());
-        });
     }
 
     /** {@code last}: the entries were refused once, and their terms and grace clocks have just been brought up to date. */

@@ -19,6 +19,9 @@ public final class Cached<K, V> {
     /** How old a value may be when it lets something through. */
     public static final long TO_ALLOW_MILLIS = 30 * Time.SECOND;
 
+    /** Until every process has a change and has finished what it began without it, with room for clocks that differ. */
+    public static final long SPREAD_MILLIS = 2 * TO_ALLOW_MILLIS;
+
     /** How old a value may be when it refuses something. */
     public static final long TO_REFUSE_MILLIS = 900;
 
