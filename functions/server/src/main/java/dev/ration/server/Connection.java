@@ -70,7 +70,7 @@ final class Connection extends ChannelDuplexHandler implements Connections.Membe
     }
 
     static void follow(HttpConnection http, Context loop, Connections connections) {
-        Channel channel = channel(http);
+        Channel channel = channelOf(http);
         var connection = new Connection(channel, loop, connections);
         channel.attr(KEY).set(connection);
         channel.pipeline().addBefore(channel.pipeline().lastContext().name(), null, connection);
@@ -78,31 +78,22 @@ final class Connection extends ChannelDuplexHandler implements Connections.Membe
     }
 
     static Connection of(HttpServerRequest http) {
-        return requireNonNull(channel(http.connection()).attr(KEY).get());
+        return requireNonNull(channelOf(http.connection()).attr(KEY).get());
     }
 
     /** Vert.x has no public way to stop reading a socket, to see an unfinished head, or to close without flushing. */
-    private static Channel channel(HttpConnection http) {
+    private static Channel channelOf(HttpConnection http) {
         return ((ConnectionBase) http).channel();
     }
 
     @Override
-    public void later(Runnable task) {
-        loop.runOnContext(nothing -> task.run());
+    public Channel channel() {
+        return channel;
     }
 
     @Override
-    public void nowOrLater(Runnable task) {
-        if (channel.eventLoop().inEventLoop()) {
-            task.run();
-        } else {
-            later(task);
-        }
-    }
-
-    @Override
-    public boolean isOpen() {
-        return channel.isActive();
+    public Context loop() {
+        return loop;
     }
 
     void showedAKey() {

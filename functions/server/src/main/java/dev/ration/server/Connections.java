@@ -2,7 +2,9 @@ package dev.ration.server;
 
 import com.sun.management.UnixOperatingSystemMXBean;
 import dev.ration.problem.Problem;
+import io.netty.channel.Channel;
 import io.netty.util.concurrent.EventExecutor;
+import io.vertx.core.Context;
 import jakarta.inject.Singleton;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
@@ -39,13 +41,27 @@ class Connections {
 
     private record Candidate(Entry entry, long bytes, double blame) {}
 
-    /** A connection, of either protocol. The first two may be called on any thread, and the others on its own loop. */
+    /** A connection, of either protocol. Another thread reaches it only by {@link #later} or {@link #nowOrLater}. */
     interface Member {
-        void later(Runnable task);
+        Channel channel();
 
-        void nowOrLater(Runnable task);
+        Context loop();
 
-        boolean isOpen();
+        default void later(Runnable task) {
+            loop().runOnContext(nothing -> task.run());
+        }
+
+        default void nowOrLater(Runnable task) {
+            if (channel().eventLoop().inEventLoop()) {
+                task.run();
+            } else {
+                later(task);
+            }
+        }
+
+        default boolean isOpen() {
+            return channel().isActive();
+        }
 
         /** Frees what the connection holds, for others. */
         void giveWay();

@@ -15,6 +15,7 @@ import io.netty.handler.codec.http2.Http2FrameAdapter;
 import io.netty.handler.codec.http2.Http2Headers;
 import io.netty.handler.codec.http2.Http2Settings;
 import io.netty.handler.codec.http2.Http2Stream;
+import io.vertx.core.Context;
 import io.vertx.core.impl.ContextInternal;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -109,22 +110,13 @@ final class GrpcConnection extends Http2FrameAdapter implements Connections.Memb
     }
 
     @Override
-    public void later(Runnable task) {
-        loop.runOnContext(nothing -> task.run());
+    public Channel channel() {
+        return channel;
     }
 
     @Override
-    public void nowOrLater(Runnable task) {
-        if (channel.eventLoop().inEventLoop()) {
-            task.run();
-        } else {
-            later(task);
-        }
-    }
-
-    @Override
-    public boolean isOpen() {
-        return channel.isActive();
+    public Context loop() {
+        return loop;
     }
 
     @Override
@@ -207,7 +199,7 @@ final class GrpcConnection extends Http2FrameAdapter implements Connections.Memb
             method = null;
             body = Upload.NO_BODY;
             hold(0);
-            // The stores find their connections by the context.
+            // The stores find their connections by the context, which Vert.x has no public way to enter at once.
             loop.dispatch(() -> {
                 try {
                     service.serve(asked, GrpcFrames.message(whole, length), length, this);

@@ -103,6 +103,7 @@ final class Worker<R> {
 
     <T> Uni<T> call(Function<R, T> work) {
         return Uni.createFrom().emitter(caller -> {
+            // Netty has no public way to find the loop of a thread that is outside a Vert.x context.
             EventExecutor loop = ThreadExecutorMap.currentExecutor();
             if (loop == null || loop.isShuttingDown()) {
                 handOver(List.of(new Call<>(work, caller, spareLoop)));

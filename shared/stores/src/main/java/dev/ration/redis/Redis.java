@@ -97,7 +97,10 @@ public final class Redis implements Commands, AutoCloseable {
         loops.values().forEach(loop -> loop.later(loop::close));
     }
 
-    /** Runs a task at once if this thread is an event loop, and otherwise on one that all such callers share. */
+    /**
+     * Runs a task at once if this thread is an event loop, and otherwise on one that all such callers share. Vert.x has
+     * no public way to name a context's event loop, or to make a context on a given one.
+     */
     void onLoop(Consumer<Loop> task, Consumer<Throwable> otherwise) {
         if (address == null) {
             otherwise.accept(Outage.lasting("Redis is needed for this, and RATION_REDIS_URL is not set"));

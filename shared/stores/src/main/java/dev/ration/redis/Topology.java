@@ -27,6 +27,7 @@ final class Topology {
         this.seed = nodes.computeIfAbsent(seed, Node::new);
     }
 
+    /** By the Redis client's own CRC16, which is not in its public package. */
     static int slot(String key) {
         return ZModem.generate(key);
     }
