@@ -23,5 +23,11 @@
       <artifactId>auth</artifactId>
       <optional>true</optional>
     </dependency>
+    <!-- Only for RateLimitFilter. -->
+    <dependency>
+      <groupId>jakarta.ws.rs</groupId>
+      <artifactId>jakarta.ws.rs-api</artifactId>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 </project>

@@ -219,6 +219,7 @@ paths:
       tags: [Quota]
       x-roles: [viewer, support, service, admin]
       summary: Ask whether an amount would fit, and count nothing
+      parameters: [$ref: '#/components/parameters/prefer']
       requestBody:
         required: true
         content:
@@ -339,7 +340,7 @@ paths:
       tags: [Quota]
       x-roles: [service, admin]
       summary: Check and charge in one step
-      parameters: [$ref: '#/components/parameters/idempotencyKey']
+      parameters: [$ref: '#/components/parameters/idempotencyKey', $ref: '#/components/parameters/prefer']
       requestBody:
         required: true
         content:
@@ -622,6 +623,7 @@ paths:
       tags: [Rate limits]
       x-roles: [service, admin]
       summary: Count one request, as GET does, or several, each decided by itself
+      parameters: [$ref: '#/components/parameters/prefer']
       requestBody:
         required: true
         content:
@@ -946,6 +948,7 @@ components:
     ip: {name: ip, in: query, schema: {type: string}}
     labels: {name: label, in: query, style: form, explode: true, schema: {type: object, maxProperties: 8, propertyNames: {pattern: '^label\.'}, additionalProperties: {type: string}}, description: 'Each as `label.NAME=VALUE`'}
     force: {name: force, in: query, schema: {type: boolean}, description: Count it past the limit}
+    prefer: {name: Prefer, in: header, schema: {type: string}, description: 'With `shared`, the entries of an array come from separate callers: a bad one fails only itself, they are in no order, and a quota decision that allows has only `standings`'}
     idempotencyKey: {name: Idempotency-Key, in: header, schema: {$ref: '#/components/schemas/Id'}, description: In place of `idempotencyKey`}
 
   headers:
@@ -1126,6 +1129,7 @@ components:
         state: {enum: [within, grace, enforced]}
         resetsAt: {$ref: '#/components/schemas/InstantOrNull'}
         graceEndsAt: {$ref: '#/components/schemas/InstantOrNull'}
+        allowance: {$ref: '#/components/schemas/Bound', description: 'What may be allowed in an outage. Only in lists of standings'}
         degraded: {type: boolean, description: 'Redis is down, so what it counted since the last flush is missing'}
     Standings:
       allOf: [{$ref: '#/components/schemas/Standing'}]
@@ -1224,6 +1228,7 @@ components:
               window: {type: integer}
               reset: {type: integer}
         retryAfter: {type: integer, description: Seconds}
+        rememberMillis: {type: integer, description: 'In an array, for how long a client may repeat this refusal without asking'}
         wouldRefuse: {type: boolean}
         degraded: {type: boolean}
     Run:

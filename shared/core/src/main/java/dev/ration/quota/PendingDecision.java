@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class PendingDecision {
     private final Demand demand;
     private final @Nullable String idempotencyKey;
+    private boolean inOrder = true;
     private List<Chain> chains = List.of();
     private @Nullable Decision decision;
     private @Nullable Throwable failure;
@@ -43,6 +44,15 @@ public final class PendingDecision {
 
     public @Nullable String idempotencyKey() {
         return idempotencyKey;
+    }
+
+    /** Whether it must be decided after the entries before it. */
+    public boolean isInOrder() {
+        return inOrder;
+    }
+
+    public void dropOrder() {
+        inOrder = false;
     }
 
     public List<Chain> chains() {

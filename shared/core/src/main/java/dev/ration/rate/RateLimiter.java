@@ -25,8 +25,14 @@ public final class RateLimiter {
 
     /** One verdict for each call, as if they had come one after another. */
     public Uni<List<Verdict>> decide(List<RateCall> calls) {
+        return decide(calls, true);
+    }
+
+    /** Unless {@code inOrder}, as if they had come at the same moment. */
+    public Uni<List<Verdict>> decide(List<RateCall> calls, boolean inOrder) {
         return finder.find(calls, Cached.TO_ALLOW_MILLIS)
-                .chain(found -> judge(calls, found).chain(verdicts -> confirmRefusals(calls, found, verdicts)));
+                .chain(found -> judge(calls, found, inOrder)
+                        .chain(verdicts -> confirmRefusals(calls, found, verdicts, inOrder)));
     }
 
     /** The rules that bind a call, or 404. */
@@ -44,7 +50,7 @@ public final class RateLimiter {
 
     /** No refusal rests on a rule older than a second. It spent nothing, so under a newer rule it is judged again. */
     private Uni<List<Verdict>> confirmRefusals(
-            List<RateCall> calls, List<RuleFinder.Found> found, List<Verdict> verdicts) {
+            List<RateCall> calls, List<RuleFinder.Found> found, List<Verdict> verdicts, boolean inOrder) {
         List<Integer> refused = new ArrayList<>();
         for (int i = 0; i < verdicts.size(); i++) {
             if (!(verdicts.get(i) instanceof Verdict.Decided decided && decided.allowed())) {
@@ -58,7 +64,7 @@ public final class RateLimiter {
         return finder.find(again, Cached.TO_REFUSE_MILLIS)
                 .chain(fresh -> fresh.equals(pick(found, refused))
                         ? Steps.just(verdicts)
-                        : judge(again, fresh).map(second -> {
+                        : judge(again, fresh, inOrder).map(second -> {
                             List<Verdict> merged = new ArrayList<>(verdicts);
                             for (int i = 0; i < refused.size(); i++) {
                                 merged.set(refused.get(i), second.get(i));
@@ -67,12 +73,13 @@ public final class RateLimiter {
                         }));
     }
 
-    private Uni<List<Verdict>> judge(List<RateCall> calls, List<RuleFinder.Found> found) {
-        if (calls.size() != 1 && !keepOrder(found)) {
+    private Uni<List<Verdict>> judge(List<RateCall> calls, List<RuleFinder.Found> found, boolean inOrder) {
+        if (calls.isEmpty() || (inOrder && calls.size() > 1 && !keepOrder(found))) {
             return Steps.all(
                     IntStream.range(0, calls.size()).boxed().toList(),
                     1,
-                    i -> judge(List.of(calls.get(i)), List.of(found.get(i))).map(one -> one.get(0)));
+                    i -> judge(List.of(calls.get(i)), List.of(found.get(i)), true)
+                            .map(one -> one.get(0)));
         }
         return Uni.createFrom().emitter(out -> {
             Verdict[] verdicts = new Verdict[calls.size()];
@@ -91,14 +98,14 @@ public final class RateLimiter {
         });
     }
 
-    /** Whether there are calls, and they can all be sent at once and still be decided in order. */
+    /** Whether the calls can all be sent at once and still be decided in order. */
     private boolean keepOrder(List<RuleFinder.Found> found) {
         for (RuleFinder.Found each : found) {
             if (!engine.keepsOrder(each.real())) {
                 return false;
             }
         }
-        return !found.isEmpty();
+        return true;
     }
 
     /** Shadow rules wait for the real ones, so that a refusal which is remembered costs Redis nothing. */

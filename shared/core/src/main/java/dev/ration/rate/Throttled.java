@@ -53,10 +53,11 @@ final class Throttled {
         return refusal.outcomes();
     }
 
-    void note(List<RateEntry> entries, List<Outcome> outcomes, long changesBefore, long nowMillis) {
+    /** Until when these outcomes may be repeated without asking: no later than now, unless they are a lasting refusal. */
+    static long untilMillis(List<RateEntry> entries, List<Outcome> outcomes, long nowMillis) {
         long until = Long.MAX_VALUE;
         boolean lasts = true;
-        for (int i = 0; i < entries.size(); i++) {
+        for (int i = 0; i < outcomes.size(); i++) {
             RateEntry entry = entries.get(i);
             Reading refusing = outcomes.get(i).refusing();
             if (refusing != null) {
@@ -67,8 +68,13 @@ final class Throttled {
                         && !outcomes.get(i).degraded();
             }
         }
+        return until != Long.MAX_VALUE && lasts ? until : nowMillis;
+    }
+
+    void note(List<RateEntry> entries, List<Outcome> outcomes, long changesBefore, long nowMillis) {
+        long until = untilMillis(entries, outcomes, nowMillis);
         RateEntry first = entries.get(0);
-        if (until != Long.MAX_VALUE && lasts) {
+        if (until > nowMillis) {
             refusals.put(first.counter(), new Refusal(entries, outcomes, changesBefore, nowMillis, until));
         } else if (!first.looks() && refusals.getIfPresent(first.counter()) != null) {
             refusals.invalidate(first.counter());

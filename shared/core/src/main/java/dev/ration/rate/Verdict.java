@@ -31,6 +31,11 @@ public sealed interface Verdict {
             return real != null ? real : refusing(true);
         }
 
+        /** For how long a client may repeat this refusal without asking. */
+        public long rememberMillis(long nowMillis) {
+            return Throttled.untilMillis(entries, outcomes, nowMillis) - nowMillis;
+        }
+
         public boolean isShadowed() {
             return isShadow(outcomes.size() - 1);
         }

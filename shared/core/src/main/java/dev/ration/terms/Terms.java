@@ -25,6 +25,7 @@ public record Terms(
         long shadowBound,
         Window window,
         boolean windowOpen) {
+    private static final long MOST_BYTES_IN_AN_OUTAGE = 100_000_000;
 
     /** The limit is that of {@code nowMillis}, and the window that of {@code atMillis}. */
     static Terms of(
@@ -90,6 +91,12 @@ public record Terms(
     /** Whether these terms can refuse, start grace and warn. */
     public boolean isEnforced() {
         return limit != Amounts.UNLIMITED && !isShadow();
+    }
+
+    /** What may be allowed while the count cannot be reached, by the service or by a client, room permitting. */
+    public long allowance() {
+        long most = resource.unit() == Resource.Unit.BYTES ? MOST_BYTES_IN_AN_OUTAGE : Amounts.MAX;
+        return isEnforced() ? Math.min(limit / 100, most) : Amounts.UNLIMITED;
     }
 
     /** What usage may grow to: with no limit, the largest amount. {@code graceEndsAtMillis} is 0 until grace starts. */

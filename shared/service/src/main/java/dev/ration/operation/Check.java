@@ -30,10 +30,14 @@ public final class Check implements Handler {
     public Uni<Reply> handle(Request request) {
 
         JsonNode body = request.json();
-        List<PendingDecision> entries = Fields.oneOrMany(
-                body, (node, path) -> new PendingDecision(DemandJson.read(Fields.of(node, path, FIELDS), false), null));
-        return body.isArray()
-                ? quotas.checkAll(entries).map(done -> decisions.array(entries))
-                : quotas.check(entries.get(0).demand()).map(decisions::answer);
+        if (!body.isArray()) {
+            return quotas.check(read(body, "").demand()).map(decisions::answer);
+        }
+        ArrayBody<PendingDecision> array = ArrayBody.read(request, body, Check::read);
+        return quotas.checkAll(array.entries()).map(done -> decisions.array(array));
+    }
+
+    private static PendingDecision read(JsonNode node, String path) {
+        return new PendingDecision(DemandJson.read(Fields.of(node, path, FIELDS), false), null);
     }
 }

@@ -11,7 +11,6 @@ import dev.ration.quota.PendingDecision;
 import dev.ration.quota.Quotas;
 import dev.ration.wire.Operation;
 import io.smallrye.mutiny.Uni;
-import java.util.List;
 
 /** Decides and counts in one step. */
 public final class Consume implements Handler {
@@ -28,8 +27,11 @@ public final class Consume implements Handler {
 
         JsonNode body = request.json();
         if (body.isArray()) {
-            List<PendingDecision> entries = DemandBody.array(request, body);
-            return quotas.consumeAll(entries).map(done -> decisions.array(entries));
+            ArrayBody<PendingDecision> array = DemandBody.array(request, body);
+            if (array.shared()) {
+                array.entries().forEach(PendingDecision::dropOrder);
+            }
+            return quotas.consumeAll(array.entries()).map(done -> decisions.array(array));
         }
         PendingDecision entry = DemandBody.one(request, body);
         return quotas.consume(entry.demand(), entry.idempotencyKey())

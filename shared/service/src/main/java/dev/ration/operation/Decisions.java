@@ -10,7 +10,6 @@ import dev.ration.quota.Waiting;
 import dev.ration.terms.Terms;
 import dev.ration.wire.Operation;
 import dev.ration.wire.StandingJson;
-import java.util.List;
 
 /** Counts an operation's decisions, and turns them into replies. */
 final class Decisions {
@@ -50,12 +49,12 @@ final class Decisions {
                 : reply.withHeader("Retry-After", Long.toString(Math.max(1, (until - now + 999) / Time.SECOND)));
     }
 
-    Reply array(List<PendingDecision> entries) {
-        return Answers.array(entries, (out, entry) -> {
+    Reply array(ArrayBody<PendingDecision> array) {
+        return array.answer(array.entries(), (out, entry) -> {
             Throwable failure = entry.failure();
             if (failure == null) {
                 count(entry.decision());
-                StandingJson.decision(out, entry.decision());
+                StandingJson.decision(out, entry.decision(), array.shared());
             } else {
                 Answers.undecided(out, Reply.explain(failure));
             }

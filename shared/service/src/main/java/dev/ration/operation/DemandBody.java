@@ -32,12 +32,12 @@ final class DemandBody {
         return new PendingDecision(read.demand(), key);
     }
 
-    static List<PendingDecision> array(Request request, JsonNode body) {
+    static ArrayBody<PendingDecision> array(Request request, JsonNode body) {
         if (request.headers().get(HEADER) != null) {
             throw Problem.invalid("cannot cover an array; give each entry its own idempotencyKey")
                     .at("Idempotency-Key");
         }
-        return Fields.oneOrMany(body, DemandBody::read);
+        return ArrayBody.read(request, body, DemandBody::read);
     }
 
     private static PendingDecision read(JsonNode node, String path) {

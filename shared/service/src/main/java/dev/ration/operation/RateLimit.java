@@ -59,13 +59,16 @@ public final class RateLimit {
     /** One call, or an array of them. */
     public Uni<Reply> byBody(Request request) {
         JsonNode body = request.json();
-        List<RateCall> calls = Fields.oneOrMany(
-                body, (node, path) -> RateCalls.read(Fields.of(node, path, RateCalls.FIELDS), request, addresses));
+        Fields.Reader<RateCall> reader = (node, path) -> {
+            RateCall call = RateCalls.read(Fields.of(node, path, RateCalls.FIELDS), request, addresses);
+            mustBeAdmitted(call, request);
+            return call;
+        };
         if (!body.isArray()) {
-            return decide(calls.get(0), request);
+            return decide(reader.read(body, ""), request);
         }
-        calls.forEach(call -> mustBeAdmitted(call, request));
-        return afterwards(limiter.decide(calls).map(verdicts -> entries(calls, verdicts)));
+        ArrayBody<RateCall> array = ArrayBody.read(request, body, reader);
+        return afterwards(limiter.decide(array.entries(), !array.shared()).map(verdicts -> entries(array, verdicts)));
     }
 
     /** On a server, a caller who may only look comes here from any of the three. */
@@ -88,14 +91,14 @@ public final class RateLimit {
         return inAFunction ? reply.call(activity::sendIfDue) : reply;
     }
 
-    /** {@code status} and {@code more} are for a call that is allowed. */
+    /** {@code status} and {@code more} are for a call that is allowed. A reserve, with 201, says all in its body. */
     Reply reply(RateCall call, Verdict verdict, int status, Consumer<JsonText> more) {
         if (!(verdict instanceof Verdict.Decided decided)) {
             return Reply.problem(((Verdict.Undecided) verdict).problem());
         }
         boolean allowed = count(call, decided);
         long now = time.nowMillis();
-        Consumer<JsonText> fields = out -> VerdictJson.write(out, decided, false, now);
+        Consumer<JsonText> fields = out -> VerdictJson.write(out, decided, status == 201, now);
         Reply reply = allowed ? Answers.one(fields.andThen(more)) : Reply.problem(429, why(decided), fields);
         return new Reply(
                 allowed ? status : reply.status(),
@@ -104,14 +107,15 @@ public final class RateLimit {
                 reply.body());
     }
 
-    private Reply entries(List<RateCall> calls, List<Verdict> verdicts) {
+    private Reply entries(ArrayBody<RateCall> array, List<Verdict> verdicts) {
+        List<RateCall> calls = array.entries();
         for (int i = 0; i < calls.size(); i++) {
             if (verdicts.get(i) instanceof Verdict.Decided decided) {
                 count(calls.get(i), decided);
             }
         }
         long now = time.nowMillis();
-        return Answers.array(verdicts, (out, verdict) -> {
+        return array.answer(verdicts, (out, verdict) -> {
             if (verdict instanceof Verdict.Decided decided) {
                 VerdictJson.write(out, decided, true, now);
             } else if (verdict instanceof Verdict.Undecided undecided) {

@@ -32,6 +32,7 @@ public final class StandingJson {
     private static final byte[] WOULD_REFUSE = literal(",\"wouldRefuse\":true");
     private static final byte[] DEGRADED = literal(",\"degraded\":true");
     private static final byte[] REFUSED = literal("false,\"code\":\"quota-exceeded\",\"shortfall\":");
+    private static final byte[] ALLOWANCE = literal(",\"allowance\":");
     private static final byte[] STANDINGS = literal(",\"standings\":");
     private static final byte[] SUBJECT = literal("\"subject\":");
     private static final byte[] RESOURCE = literal(",\"resource\":");
@@ -74,8 +75,13 @@ public final class StandingJson {
     }
 
     /** As fields of an object that the caller has opened. */
-    @SuppressWarnings("ReferenceEquality") // The leading standing is one of the list's own.
     public static void decision(JsonText out, Decision decision) {
+        decision(out, decision, false);
+    }
+
+    /** If {@code brief}, one that allows does not lead with the first of its standings, and so is half as long */
+    @SuppressWarnings("ReferenceEquality") // The leading standing is one of the list's own.
+    public static void decision(JsonText out, Decision decision, boolean brief) {
         out.put(ALLOWED);
         if (decision instanceof Decision.Allowed allowed) {
             out.put(TRUE);
@@ -84,6 +90,10 @@ public final class StandingJson {
             }
             if (allowed.degraded()) {
                 out.put(DEGRADED);
+            }
+            if (brief) {
+                array(out.put(STANDINGS), decision.standings(), 0, 0);
+                return;
             }
         } else if (decision instanceof Decision.Refused refused) {
             out.put(REFUSED).number(refused.shortfall());
@@ -104,6 +114,7 @@ public final class StandingJson {
             } else {
                 standing(out, standings.get(i));
             }
+            amount(out.put(ALLOWANCE), standings.get(i).terms().allowance());
             if (standings.get(i).degraded()) {
                 out.put(DEGRADED);
             }

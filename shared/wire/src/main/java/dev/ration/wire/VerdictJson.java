@@ -33,21 +33,25 @@ public final class VerdictJson {
     /**
      * As fields of an object that the caller has opened.
      *
-     * @param inArray it has no headers of its own, so it also says what they would
+     * @param whole it also says what the headers would, as an entry of an array must
      */
-    public static void write(JsonText out, Verdict.Decided verdict, boolean inArray, long nowMillis) {
+    public static void write(JsonText out, Verdict.Decided verdict, boolean whole, long nowMillis) {
         boolean allowed = verdict.allowed();
         out.put(allowed ? ALLOWED : REFUSED);
         Reading tightest = verdict.tightest();
         if (tightest == null) {
             out.put(UNLIMITED);
         } else {
-            write(out, tightest, inArray, nowMillis);
-            if (inArray) {
+            write(out, tightest, whole, nowMillis);
+            if (whole) {
                 out.put(',').put(NAME).string(tightest.limit().name());
             }
         }
         out.put(RETRY_AFTER).number(allowed || tightest == null ? 0 : reset(tightest, nowMillis));
+        long rememberMillis = whole && !allowed ? verdict.rememberMillis(nowMillis) : 0;
+        if (rememberMillis > 0) {
+            out.field("rememberMillis").number(rememberMillis);
+        }
         Figure limitedBy = verdict.limitedBy();
         if (limitedBy != null) {
             out.field("limitedBy").string(limitedBy.reading().limit().name());
@@ -63,7 +67,7 @@ public final class VerdictJson {
         if (figures.size() > 1) {
             out.field("limits").array(figures, figure -> {
                 out.put('{').put(NAME).string(figure.reading().limit().name());
-                write(out, figure.reading(), inArray, nowMillis);
+                write(out, figure.reading(), whole, nowMillis);
                 if (!figure.by().equals(By.CALLER)) {
                     out.field("by").string(figure.by().toString());
                 }
@@ -110,9 +114,9 @@ public final class VerdictJson {
         return name;
     }
 
-    private static void write(JsonText out, Reading reading, boolean inArray, long nowMillis) {
+    private static void write(JsonText out, Reading reading, boolean whole, long nowMillis) {
         out.put(LIMIT).number(reading.limit().limit()).put(REMAINING).number(reading.remaining());
-        if (inArray) {
+        if (whole) {
             out.put(RESET).number(reset(reading, nowMillis));
             if (!reading.limit().isConcurrency()) {
                 out.put(WINDOW).number(seconds(reading.limit().perMillis()));

@@ -91,12 +91,12 @@ final class ExactMeter implements LevelMeter {
                 });
     }
 
-    /** Entries under one topmost ancestor go one after another. No others can bear on each other. */
+    /** Entries under one topmost ancestor go one after another, if order is asked for. No others can bear on each other. */
     @Override
     public Uni<Void> consume(List<PendingDecision> entries) {
         return Steps.each(
                 List.copyOf(entries.stream()
-                        .collect(Collectors.groupingBy(ExactMeter::topmost))
+                        .collect(Collectors.groupingBy(entry -> entry.isInOrder() ? topmost(entry) : entry))
                         .values()),
                 related -> Steps.inTurn(
                         related,

@@ -14,7 +14,6 @@ import dev.ration.quota.account.Figures;
 import dev.ration.quota.account.Warnings;
 import dev.ration.table.Table;
 import dev.ration.table.Update;
-import dev.ration.terms.Resource;
 import dev.ration.terms.Terms;
 import dev.ration.value.Amounts;
 import io.smallrye.mutiny.Uni;
@@ -26,12 +25,12 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What may be allowed on an account while Redis is down: 1% of its limit for the whole fleet, and never past the last
+ * What may be allowed on an account while Redis is down: {@link Terms#allowance} for the whole fleet, and never past the last
  * known remainder. It is drawn from the account by conditional write, amount by amount, so a process that dies holds
  * none of it. The draws that wait for one account share a read and a write.
  */
 final class Allowance {
-    private static final long MOST_BYTES = 100_000_000;
+
     private static final int MOST_WRITES = 8;
 
     private final Table table;
@@ -54,7 +53,8 @@ final class Allowance {
     }
 
     void remember(Terms terms, Balance balance, long nowMillis) {
-        if (terms.isEnforced() && terms.bound(balance.graceEndsAtMillis(), nowMillis) - balance.total() < of(terms)) {
+        if (terms.isEnforced()
+                && terms.bound(balance.graceEndsAtMillis(), nowMillis) - balance.total() < terms.allowance()) {
             nearlyFull.put(Counter.of(terms), balance.used());
         } else if (nearlyFull.estimatedSize() > 0 && nearlyFull.getIfPresent(Counter.of(terms)) != null) {
             nearlyFull.invalidate(Counter.of(terms));
@@ -74,10 +74,6 @@ final class Allowance {
             }
             return Steps.join(draw.answer());
         });
-    }
-
-    private static long of(Terms terms) {
-        return Math.min(terms.limit() / 100, terms.resource().unit() == Resource.Unit.BYTES ? MOST_BYTES : Amounts.MAX);
     }
 
     /** True if nobody is serving the account. */
@@ -153,7 +149,7 @@ final class Allowance {
             Terms terms = draw.terms();
             long grace = account.balance().graceEndsAtMillis();
             long remainder = terms.bound(grace, time.nowMillis()) - used - reserved;
-            long room = (terms.isEnforced() ? Math.min(remainder, of(terms) - unabsorbed) : remainder) - drawn;
+            long room = (terms.isEnforced() ? Math.min(remainder, terms.allowance() - unabsorbed) : remainder) - drawn;
             if (draw.amount() > Math.max(0, room)) {
                 Outage full = Outage.lasting("Redis is down, and " + terms.subject() + " has had all the "
                         + terms.resource().name() + " that can be allowed without it");
