@@ -7,35 +7,44 @@ import dev.ration.testkit.RedisServer;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
 
 /** A server with stores of its own and the workloads' limits, and the driver that loads it. */
 final class Bench implements AutoCloseable {
     final RedisServer redis = RedisServer.start("--auto-aof-rewrite-percentage", "0");
-    final Dynalite table = Dynalite.start();
     final RationServer ration;
     final Driver driver;
 
     /** A run at full speed. CPU time and spending are for one operation. */
-    record Peak(double perSecond, double serverMicros, double tableMicros, Spend spend) {}
+    record Peak(double perSecond, double serverMicros, Spend spend) {}
 
-    Bench(List<String> jvmFlags) {
-        ration = RationServer.start(table, redis.url(), Map.of(), jvmFlags);
+    private Bench(Function<String, RationServer> onRedis) {
+        ration = onRedis.apply(redis.url());
         driver = new Driver(ration);
         Workloads.setUp(ration.admin());
+    }
+
+    /** On an embedded table in which so many users have an account. */
+    static Bench embedded(long users, List<String> jvmFlags) {
+        return new Bench(
+                redis -> RationServer.embedded(redis, Map.of(), jvmFlags, table -> StoredUsers.fill(table, users)));
+    }
+
+    static Bench on(Dynalite table) {
+        return new Bench(redis -> RationServer.start(table, redis, Map.of()));
     }
 
     Peak peak(LongFunction<Future<Long>> operation, double seconds) {
         Spend before = Spend.of(ration, redis);
         awaitQuiet();
         long serverBefore = Processes.cpuNanos(ration.pid());
-        long tableBefore = Processes.cpuNanos(table.pid());
+
         Driver.Result run = driver.flatOut(operation, seconds);
         return new Peak(
                 run.perSecond(),
                 (Processes.cpuNanos(ration.pid()) - serverBefore) / 1e3 / run.operations(),
-                (Processes.cpuNanos(table.pid()) - tableBefore) / 1e3 / run.operations(),
                 Spend.of(ration, redis).each(before, (double) run.operations()));
     }
 
@@ -45,12 +54,12 @@ final class Bench implements AutoCloseable {
     }
 
     void awaitQuiet() {
-        Processes.awaitQuiet(List.of(ration, table));
+        Processes.awaitQuiet(List.of(ration));
     }
 
     @Override
     public void close() {
         driver.close();
-        Stream.of(ration, table, redis).forEach(LocalServer::close);
+        Stream.of(ration, redis).forEach(LocalServer::close);
     }
 }

@@ -1,7 +1,6 @@
 package dev.ration.benchmark;
 
 import dev.ration.testkit.Answer;
-import dev.ration.testkit.Dynalite;
 import dev.ration.testkit.Programs;
 import dev.ration.testkit.RationServer;
 import dev.ration.testkit.RedisServer;
@@ -25,8 +24,7 @@ public final class CallersBenchmark {
         Options options = Options.parse(arguments, Map.of("callers", "10000000", "jvm", "-Xmx256m"));
         int arrays = options.number("callers") / ARRAY;
         try (RedisServer redis = RedisServer.start();
-                Dynalite table = Dynalite.start();
-                RationServer ration = RationServer.start(table, redis.url(), Map.of(), options.words("jvm"))) {
+                RationServer ration = RationServer.embedded(redis.url(), Map.of(), options.words("jvm"), empty -> {})) {
             ration.admin().put("/rate-rules", """
                     [{"api":"shut","limits":[{"limit":0,"per":"1h"}]},{"api":"open","limits":[{"limit":9,"per":"1h"}]}]""").expect(200);
             call(ration, IntStream.range(0, arrays / 2), "shut", "rate-limited");

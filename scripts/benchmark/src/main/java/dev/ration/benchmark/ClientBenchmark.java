@@ -1,7 +1,6 @@
 package dev.ration.benchmark;
 
 import dev.ration.client.RationClient;
-import dev.ration.testkit.Dynalite;
 import dev.ration.testkit.RationServer;
 import dev.ration.testkit.RedisServer;
 import java.util.Arrays;
@@ -24,9 +23,8 @@ public final class ClientBenchmark {
     private ClientBenchmark() {}
 
     public static void main(String[] arguments) {
-        try (Dynalite dynalite = Dynalite.start();
-                RedisServer redis = RedisServer.start();
-                RationServer server = RationServer.start(dynalite, redis.url(), Map.of(), List.of())) {
+        try (RedisServer redis = RedisServer.start();
+                RationServer server = RationServer.embedded(redis.url(), Map.of(), List.of(), empty -> {})) {
             server.admin().put("/quota/policies", """
                             {"resource": "metered", "subjectType": "project", "limit": 1e11, "window": "36500d"}""").expect(200);
             System.out.println("| Busy subjects | Decisions/s, median | Least | Most |\n| --: | --: | --: | --: |");

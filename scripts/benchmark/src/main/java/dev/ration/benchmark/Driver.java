@@ -94,10 +94,6 @@ final class Driver implements AutoCloseable {
         });
     }
 
-    Context loop() {
-        return loop;
-    }
-
     @Override
     public void close() {
         threads.shutdownNow();

@@ -2,7 +2,6 @@ package dev.ration.benchmark;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ration.dynamodb.DynamoClients;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -10,18 +9,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongFunction;
-import java.util.stream.LongStream;
-import software.amazon.awssdk.services.dynamodb.DynamoDbAsyncClient;
-import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
-import software.amazon.awssdk.services.dynamodb.model.WriteRequest;
 
-/**
- * Requests as the table grows, and beside them the bare SDK making the writes of a reserve and its commit. Each size
- * has its own server and stores, and all take turns.
- */
+/** Requests as the embedded table grows. Each size has its own server and stores, and all take turns. */
 public final class LedgerBenchmark {
-
-    private static final int BATCH = 25;
 
     private LedgerBenchmark() {}
 
@@ -41,26 +31,27 @@ public final class LedgerBenchmark {
                     }
                 }
             }
-            Rows.heading(1, "Operation | Subjects | Per second | Server CPU µs | dynalite CPU µs | " + Spend.HEADING);
+            Rows.heading(1, "Operation | Subjects | Per second | Server CPU µs | Reads | Writes | Scripts");
             names.forEach(name -> settings.forEach(setting -> setting.print(name)));
         } finally {
-            settings.forEach(Setting::close);
+            settings.forEach(setting -> setting.bench.close());
         }
     }
 
     /** A server and a table of one size. */
     private static final class Setting {
         private final long subjects;
-        private final Bench bench = new Bench(List.of());
-        private final Driver driver = bench.driver;
-        private final DynamoDbAsyncClient client = DynamoClients.local(bench.table.endpoint());
+        private final Bench bench;
+        private final Driver driver;
         private final Map<String, LongFunction<Future<Long>>> operations = new LinkedHashMap<>();
         private final Map<String, List<Bench.Peak>> runs = new HashMap<>();
 
         Setting(long subjects) {
             this.subjects = subjects;
+            bench = Bench.embedded(subjects, List.of());
+            driver = bench.driver;
             LongFunction<String> known = n -> "user:" + Workloads.scattered(n, subjects);
-            operations.put("The bare SDK's four writes", new BareWrites(client, driver)::reserveAndCommit);
+
             add("reserve, commit", n -> Work.reserveAndCommit(known.apply(n), Workloads.EXACT, n));
             add("reserve, commit: first seen", n -> Work.reserveAndCommit("user:new" + n, Workloads.EXACT, n));
             add("exact check", n -> Work.check(known.apply(n), "exact0"));
@@ -68,9 +59,9 @@ public final class LedgerBenchmark {
             add("fast consume", n -> Work.consume(known.apply(n), Workloads.FAST, true));
         }
 
-        /** Stores an account for each subject, and lets the server see each once. */
+        /** Lets the server see each subject once. */
         void prepare(int warmUpSeconds) {
-            driver.times(subjects / BATCH, batch -> store(client, driver, batch));
+
             driver.times(subjects, driver.calling(n -> Work.consume("user:" + n, Workloads.FAST, true)));
             operations
                     .values()
@@ -86,48 +77,18 @@ public final class LedgerBenchmark {
             List<Bench.Peak> peaks = requireNonNull(runs.get(name));
             Bench.Peak middle = Rows.middle(peaks, Bench.Peak::perSecond);
             Rows.print(
-                    "%s | %,d | %,.0f | %,.1f | %,.0f | %s",
+                    "%s | %,d | %,.0f | %,.1f | %.2f | %.2f | %.2f",
                     name,
                     subjects,
                     middle.perSecond(),
                     Rows.median(peaks, Bench.Peak::serverMicros),
-                    Rows.median(peaks, Bench.Peak::tableMicros),
-                    middle.spend().cells());
-        }
-
-        void close() {
-            client.close();
-            bench.close();
+                    middle.spend().reads(),
+                    middle.spend().writes(),
+                    middle.spend().scripts());
         }
 
         private void add(String name, LongFunction<Work> workload) {
             operations.put(name, driver.calling(workload));
         }
-    }
-
-    /** Writes accounts straight into the table, which is many times quicker than through the API. */
-    private static Future<Long> store(DynamoDbAsyncClient client, Driver driver, long batch) {
-        AttributeValue some = BareWrites.number(1000);
-        List<WriteRequest> accounts = LongStream.range(batch * BATCH, (batch + 1) * BATCH)
-                .mapToObj(user -> Map.of(
-                        "pk",
-                        BareWrites.text("account#user:" + user),
-                        "sk",
-                        BareWrites.text("exact0#"),
-                        "format",
-                        BareWrites.number(1),
-                        "used",
-                        some,
-                        "total",
-                        some,
-                        "own",
-                        some))
-                .map(item ->
-                        WriteRequest.builder().putRequest(put -> put.item(item)).build())
-                .toList();
-        return Future.fromCompletionStage(
-                client.batchWriteItem(request -> request.requestItems(Map.of("ration", accounts)))
-                        .thenApply(done -> System.nanoTime()),
-                driver.loop());
     }
 }

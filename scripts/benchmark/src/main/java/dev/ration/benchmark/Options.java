@@ -31,6 +31,10 @@ record Options(Map<String, String> values) {
         return Integer.parseInt(text(name));
     }
 
+    double fraction(String name) {
+        return Double.parseDouble(text(name));
+    }
+
     /** Values separated by spaces, each of which must be one of those known. */
     List<String> among(String name, String... known) {
         List<String> chosen = words(name);

@@ -1,24 +1,14 @@
 package dev.ration.benchmark;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.ration.dynamodb.DynamoClients;
-import dev.ration.dynamodb.DynamoTable;
-import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
-import dev.ration.metrics.Metrics;
-import dev.ration.quota.account.AccountKey;
-import dev.ration.table.Key;
-import dev.ration.table.Update;
-import dev.ration.terms.subject.Subject;
 import dev.ration.testkit.Caller;
-import dev.ration.testkit.Dynalite;
 import dev.ration.testkit.Postgres;
 import dev.ration.testkit.RationServer;
 import dev.ration.testkit.RedisServer;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.IntStream;
 
 /**
  * Times both sightings of a reconciliation on a server with a 256 MB heap, at ten files for each subject. In a
@@ -26,7 +16,7 @@ import java.util.stream.IntStream;
  */
 public final class ReconcileBenchmark {
     private static final int FILES = 10;
-    private static final int FILE_BYTES = 1000;
+    private static final long FILE_BYTES = StoredUsers.USED / FILES;
     private static final int ONE_IN = 100;
     private static final int MOST_REQUESTS = 6;
 
@@ -45,20 +35,19 @@ public final class ReconcileBenchmark {
 
     private static void measure(String kind, int subjects) throws InterruptedException {
         try (Postgres postgres = Postgres.start();
-                Dynalite dynalite = Dynalite.start();
                 RedisServer redis = RedisServer.start();
-                RationServer server = RationServer.start(
-                        dynalite,
+                RationServer server = RationServer.embedded(
                         redis.url(),
                         Map.of("RATION_SOURCE_URL", postgres.url(), "RATION_RECONCILE_SETTLE", "0"),
-                        List.of("-Xmx256m"))) {
+                        List.of("-Xmx256m"),
+                        table -> StoredUsers.fill(table, kind.equals("nightly") ? subjects : 0))) {
             fillSource(postgres, subjects);
             server.admin().put("/quota/policies", """
-                            {"resource": "storage", "subjectType": "user", "limit": "15 GB"}""").expect(200);
+                            {"resource": "exact0", "subjectType": "user", "limit": "15 GB"}""").expect(200);
             if (kind.equals("nightly")) {
-                fillAccounts(server, dynalite, subjects);
-                postgres.sql("insert into files select n, 1 from generate_series(%d, %d, %d) n"
-                        .formatted(ONE_IN, subjects, ONE_IN));
+
+                postgres.sql("insert into files select n, 1 from generate_series(0, %d, %d) n"
+                        .formatted(subjects - 1, ONE_IN));
             }
             long startedAt = System.nanoTime();
             long corrections = reconcile(server.admin());
@@ -79,33 +68,12 @@ public final class ReconcileBenchmark {
 
     private static void fillSource(Postgres postgres, int subjects) {
         postgres.sql("""
-                create table files as select 1 + n %% %d as owner_id, %d::bigint as size from generate_series(1, %d) n;
+                create table files as select n %% %d as owner_id, %d::bigint as size from generate_series(1, %d) n;
                 create view ration_source as
-                  select 'user:' || owner_id as subject, 'storage' as resource, size as amount from files;
+                  select 'user:' || owner_id as subject, 'exact0' as resource, size as amount from files;
                 create index on files (('user:' || owner_id));
                 analyze files
                 """.formatted(subjects, FILE_BYTES, subjects * FILES));
-    }
-
-    /** Copies one real account, which takes a write for each subject where the API would take three. */
-    private static void fillAccounts(RationServer server, Dynalite dynalite, int subjects) {
-        server.service()
-                .post("/quota/consume", """
-                        {"subject": "user:1", "resource": "storage", "amount": %d}""".formatted(FILES * FILE_BYTES))
-                .expect(200);
-        server.admin().post("/jobs/expire").expect(200);
-        try (var table = new DynamoTable(DynamoClients.local(dynalite.endpoint()), "ration", Metrics.none())) {
-            table.get(account(1))
-                    .chain(model -> Steps.each(
-                            IntStream.rangeClosed(2, subjects).boxed().toList(),
-                            n -> table.update(new Update(account(n)).setAll(model.values()))))
-                    .await()
-                    .indefinitely();
-        }
-    }
-
-    private static Key account(int number) {
-        return AccountKey.level(new Subject("user:" + number), "storage").key();
     }
 
     /** A request works for ten minutes at most and outlasts the caller's patience, so the report tells its end. */

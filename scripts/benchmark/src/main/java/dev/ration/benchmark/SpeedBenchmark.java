@@ -2,7 +2,6 @@ package dev.ration.benchmark;
 
 import static java.util.Map.entry;
 
-import dev.ration.testkit.Dynalite;
 import dev.ration.testkit.LocalServer;
 import dev.ration.testkit.RationServer;
 import dev.ration.testkit.RedisServer;
@@ -37,9 +36,8 @@ public final class SpeedBenchmark {
         Options options = Options.parse(arguments, DEFAULTS);
         // As on ElastiCache. The append-only file would grow by gigabytes, or its rewrites would take a core.
         try (RedisServer redis = RedisServer.start("--appendonly", "no");
-                Dynalite table = Dynalite.start();
-                RationServer ration =
-                        RationServer.start(table, redis.url(), Map.of("RATION_SCHEDULE", "on"), options.words("jvm"))) {
+                RationServer ration = RationServer.embedded(
+                        redis.url(), Map.of("RATION_SCHEDULE", "on"), options.words("jvm"), empty -> {})) {
             Map<String, LocalServer> servers = new LinkedHashMap<>(Map.of(RATION, ration));
             Peer.NAMES.stream()
                     .filter(name -> name.matches(options.text("peers")))
@@ -47,8 +45,8 @@ public final class SpeedBenchmark {
             List<Trial> trials = trials(options, ration, redis, servers);
 
             servers.forEach(SpeedBenchmark::mustAdmitExactlyTheLimit);
-            List<LocalServer> all = Stream.concat(servers.values().stream(), Stream.of(table, redis))
-                    .toList();
+            List<LocalServer> all =
+                    Stream.concat(servers.values().stream(), Stream.of(redis)).toList();
             // A second pass warms the code that the later scenarios of the first made the JVM compile again.
             for (int pass = 0; pass < 2; pass++) {
                 trials.forEach(trial -> trial.warmUp(options.number("warm-up")));

@@ -19,8 +19,10 @@ public final class Ports {
     /** Also how far above its own port a Redis cluster node listens for its peers. */
     private static final int COUNT = 10_000;
 
-    private static final AtomicInteger NEXT =
-            new AtomicInteger(ThreadLocalRandom.current().nextInt(COUNT));
+    /** Maven numbers the JVMs that run tests side by side, and each starts in a quarter of its own. */
+    private static final AtomicInteger NEXT = new AtomicInteger(
+            Integer.getInteger("ration.fork", ThreadLocalRandom.current().nextInt(4)) * COUNT / 4
+                    + ThreadLocalRandom.current().nextInt(COUNT / 8));
 
     private Ports() {}
 
