@@ -1,5 +1,6 @@
 package dev.ration.lambda;
 
+import dev.ration.metrics.DecisionCounts;
 import dev.ration.metrics.Metrics;
 import dev.ration.wire.Json;
 import java.io.ByteArrayOutputStream;
@@ -7,12 +8,16 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.LongConsumer;
 
 /** Collects an invocation's figures, and gives them as log lines in CloudWatch's embedded metric format. */
 final class EmbeddedMetrics implements Metrics {
     /** CloudWatch drops a line that has more values for one metric. */
     private static final int MOST_VALUES = 100;
+
+    /** CloudWatch bills each value of a dimension, and no one process can bound those of a fleet. */
+    private static final Set<String> ONLY_LOGGED = Set.of(DecisionCounts.RESOURCE, DecisionCounts.RULE);
 
     private final String namespace;
     private final Map<Series, List<Long>> recorded = new LinkedHashMap<>();
@@ -80,11 +85,16 @@ final class EmbeddedMetrics implements Metrics {
     private Map<String, Object> line(Series series, List<Long> values, long nowMillis) {
         Map<String, Object> line = new LinkedHashMap<>();
         for (int i = 0; i < series.labels().size(); i += 2) {
-            line.put(series.labels().get(i), series.labels().get(i + 1));
+            if (!series.labels().get(i + 1).isEmpty()) {
+                line.put(series.labels().get(i), series.labels().get(i + 1));
+            }
         }
         Map<String, Object> directive = Map.of(
                 "Namespace", namespace,
-                "Dimensions", List.of(List.copyOf(line.keySet())),
+                "Dimensions",
+                        List.of(line.keySet().stream()
+                                .filter(label -> !ONLY_LOGGED.contains(label))
+                                .toList()),
                 "Metrics", List.of(Map.of("Name", series.name(), "Unit", series.kind().unit)));
         line.put(
                 series.name(),

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.ration.metrics.DecisionCounts;
 import dev.ration.wire.Json;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -21,6 +22,27 @@ class EmbeddedMetricsTest {
                 {"job":"flush","status":"done","job_runs":5,"_aws":{"Timestamp":1000,"CloudWatchMetrics":[
                   {"Namespace":"Ration","Dimensions":[["job","status"]],"Metrics":[{"Name":"job_runs","Unit":"Count"}]}
                 ]}}""".getBytes(UTF_8)));
+    }
+
+    @Test
+    void aDecisionNamesItsResourceInTheLineAndKeepsTheDimensionsThatAlarmsUse() {
+        new DecisionCounts(metrics, "consume", DecisionCounts.RESOURCE).refused("storage");
+
+        assertThat(drain()).containsExactly(Json.read("""
+                {"operation":"consume","outcome":"refused","resource":"storage","decisions":1,"_aws":{"Timestamp":1000,
+                  "CloudWatchMetrics":[{"Namespace":"Ration","Dimensions":[["operation","outcome"]],
+                    "Metrics":[{"Name":"decisions","Unit":"Count"}]}]}}""".getBytes(UTF_8)));
+    }
+
+    @Test
+    void namesPastTheFirstTwoHundredAreCountedTogether() {
+        var counts = new DecisionCounts(metrics, "rate-limit", DecisionCounts.RULE);
+        IntStream.range(0, 250).forEach(i -> counts.allowed("api" + i, false, false));
+
+        List<JsonNode> lines = drain();
+        assertThat(lines).hasSize(201);
+        assertThat(lines.get(200).get("rule").asText()).isEqualTo("(other)");
+        assertThat(lines.get(200).get("decisions").asLong()).isEqualTo(50);
     }
 
     @Test

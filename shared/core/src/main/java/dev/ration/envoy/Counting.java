@@ -123,7 +123,7 @@ final class Counting {
         return owed;
     }
 
-    EnvoyAnswer answer(EnvoyMetrics metrics, long nowMillis) {
+    EnvoyAnswer answer(EnvoyMetrics metrics, String domain, long nowMillis) {
         List<Status> statuses = new ArrayList<>(matches.size());
         Map<String, Object> metadata = Map.of();
         boolean wouldRefuse = false;
@@ -145,7 +145,7 @@ final class Counting {
                 metadata = merged(metadata, match.metadata());
             }
         }
-        metrics.countCall(refused, wouldRefuse, degraded);
+        metrics.countCall(domain, refused, wouldRefuse, degraded);
         return new EnvoyAnswer(refused, statuses, metadata);
     }
 

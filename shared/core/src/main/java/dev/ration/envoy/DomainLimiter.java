@@ -31,6 +31,7 @@ public final class DomainLimiter {
 
     private Uni<EnvoyAnswer> decide(EnvoyCall call, Map<String, Domain> inForce) {
         Domain domain = inForce.get(call.domain());
+        String known = domain == null ? "" : call.domain();
         long now = time.nowMillis();
         var counting = new Counting(
                 call,
@@ -41,9 +42,9 @@ public final class DomainLimiter {
                 .chain(outcomes -> {
                     List<Counting.Line> owed = counting.settle(outcomes);
                     return owed.isEmpty()
-                            ? Steps.just(counting.answer(metrics, now))
+                            ? Steps.just(counting.answer(metrics, known, now))
                             : Steps.each(owed, line -> line.giveBack(engine))
-                                    .map(done -> counting.answer(metrics, now));
+                                    .map(done -> counting.answer(metrics, known, now));
                 });
     }
 }

@@ -1,10 +1,10 @@
 package dev.ration.envoy;
 
+import dev.ration.metrics.DecisionCounts;
 import dev.ration.metrics.Metrics;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import java.util.function.LongConsumer;
 
 /** Counts Envoy's calls, and for each descriptor how often it was over its limit. */
@@ -16,24 +16,21 @@ final class EnvoyMetrics {
     private static final List<String> OTHER = List.of("", "other");
 
     private final Metrics metrics;
-    private final LongConsumer allowed;
-    private final LongConsumer refused;
-    private final LongConsumer wouldRefuse;
-    private final LongConsumer degraded;
+    private final DecisionCounts decisions;
     private final Map<List<String>, LongConsumer> over = new ConcurrentHashMap<>();
 
     EnvoyMetrics(Metrics metrics) {
         this.metrics = metrics;
-        Function<String, LongConsumer> outcome =
-                name -> metrics.counter("decisions", "operation", "envoy", "outcome", name);
-        allowed = outcome.apply("allowed");
-        refused = outcome.apply("refused");
-        wouldRefuse = outcome.apply("would-refuse");
-        degraded = outcome.apply("degraded");
+        decisions = new DecisionCounts(metrics, "envoy", DecisionCounts.RULE);
     }
 
-    void countCall(boolean isRefused, boolean inShadow, boolean withoutAStore) {
-        (isRefused ? refused : withoutAStore ? degraded : inShadow ? wouldRefuse : allowed).accept(1);
+    /** {@code domain} is empty if the call names none that is known. */
+    void countCall(String domain, boolean isRefused, boolean inShadow, boolean withoutAStore) {
+        if (isRefused) {
+            decisions.refused(domain);
+        } else {
+            decisions.allowed(domain, inShadow, withoutAStore);
+        }
     }
 
     void countOver(Match match) {

@@ -4,7 +4,7 @@ import java.util.function.LongConsumer;
 
 /**
  * Where figures go. A handle is looked up once and kept. Names have no prefix or unit; labels come as name, value
- * pairs from small fixed sets, and never hold a subject.
+ * pairs from bounded sets, and never hold a subject. A label that does not apply is empty.
  */
 public interface Metrics {
     /** The handle adds to a count. */

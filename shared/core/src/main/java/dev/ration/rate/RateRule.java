@@ -3,17 +3,21 @@ package dev.ration.rate;
 import dev.ration.problem.Problem;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Limits that pass or fail together. A shadow rule counts as any other does, and lets through what it would refuse. */
 public final class RateRule {
     public static final int MOST_LIMITS = 8;
 
+    private static final Set<String> PERSONAL = Set.of("user", "subject", "ip");
+
     private final RuleScope scope;
     private final Limits limits;
     private final boolean pooled;
     private final boolean shadow;
     private final String share;
+    private @Nullable String name;
 
     /** If it is {@code pooled}, all APIs that it matches share one count. */
     public RateRule(RuleScope scope, List<Limit> limits, boolean pooled, boolean shadow) {
@@ -32,6 +36,21 @@ public final class RateRule {
 
     public RuleScope scope() {
         return scope;
+    }
+
+    /** For metrics, as in {@code /v1/* plan=pro}. It does not say which subject or network the rule is for. */
+    public String name() {
+        String known = name;
+        if (known == null) {
+            var text = new StringBuilder(scope.api());
+            scope.flat().forEach((field, value) -> {
+                if (!field.equals("api")) {
+                    text.append(' ').append(field).append('=').append(PERSONAL.contains(field) ? "*" : value);
+                }
+            });
+            name = known = text.toString();
+        }
+        return known;
     }
 
     public List<Limit> limits() {

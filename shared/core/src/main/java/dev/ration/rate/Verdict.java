@@ -10,8 +10,12 @@ public sealed interface Verdict {
     /** The call could not be judged. */
     record Undecided(Problem problem) implements Verdict {}
 
-    /** Where the call stands with one limit of a rule that is counted {@code by} that. */
-    record Figure(By by, Reading reading) {}
+    /** Where the call stands with one limit of a rule. */
+    record Figure(RateRule rule, Reading reading) {
+        public By by() {
+            return rule.scope().by();
+        }
+    }
 
     /**
      * The call was judged. Shadow rules are judged only on calls that the real ones let through.
@@ -55,7 +59,7 @@ public sealed interface Verdict {
             for (int i = 0; i < outcomes.size() && isShadow(i) == isShadow(0); i++) {
                 List<Reading> readings = outcomes.get(i).readings();
                 for (int r = 0; r < readings.size(); r++) {
-                    figures.add(new Figure(by(i), readings.get(r)));
+                    figures.add(new Figure(rule(i), readings.get(r)));
                 }
             }
             return figures;
@@ -92,18 +96,18 @@ public sealed interface Verdict {
                         && isShadow(i) == shadow
                         && (longest == null
                                 || refusing.moreAtMillis() > longest.reading().moreAtMillis())) {
-                    longest = new Figure(by(i), refusing);
+                    longest = new Figure(rule(i), refusing);
                 }
             }
             return longest;
         }
 
         private boolean isShadow(int place) {
-            return bindings.get(place).rule().shadow();
+            return rule(place).shadow();
         }
 
-        private By by(int place) {
-            return bindings.get(place).rule().scope().by();
+        private RateRule rule(int place) {
+            return bindings.get(place).rule();
         }
     }
 }

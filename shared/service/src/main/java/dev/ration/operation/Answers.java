@@ -10,33 +10,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.function.LongConsumer;
 
-/** What the operations that decide have in common: they count their decisions, and answer one or an array of them. */
+/** What the operations that decide have in common: they answer one decision, or an array of them. */
 final class Answers {
     private static final byte[] UNDECIDED = JsonText.literal("\"allowed\":false");
 
-    private final LongConsumer allowed;
-    private final LongConsumer refused;
-    private final LongConsumer wouldRefuse;
-    private final LongConsumer degraded;
+    private final Operation operation;
+    private final Metrics metrics;
 
     Answers(Operation operation, Metrics metrics) {
-        Function<String, LongConsumer> outcome =
-                name -> metrics.counter("decisions", "operation", operation.keyword(), "outcome", name);
-        allowed = outcome.apply("allowed");
-        refused = outcome.apply("refused");
-        wouldRefuse = outcome.apply("would-refuse");
-        degraded = outcome.apply("degraded");
-    }
-
-    void countAllowed(boolean inShadow, boolean withoutAStore) {
-        (withoutAStore ? degraded : inShadow ? wouldRefuse : allowed).accept(1);
-    }
-
-    void countRefused() {
-        refused.accept(1);
+        this.operation = operation;
+        this.metrics = metrics;
     }
 
     static Reply one(Consumer<JsonText> fields) {
@@ -54,7 +38,14 @@ final class Answers {
     }
 
     /** The fields of an array's entry that could not be decided. The other entries are unaffected. */
-    static void undecided(JsonText out, Problem problem) {
+    void undecided(JsonText out, Problem problem) {
+        metrics.counter(
+                        "errors",
+                        "operation",
+                        operation.keyword(),
+                        "code",
+                        problem.code().keyword())
+                .accept(1);
         out.put(UNDECIDED).field("status").number(Statuses.of(problem));
         out.field("code").string(problem.code().keyword()).field("detail").string(problem.detail());
     }

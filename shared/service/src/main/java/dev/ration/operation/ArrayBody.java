@@ -44,11 +44,11 @@ record ArrayBody<T>(List<T> entries, List<Optional<Problem>> problems, boolean s
     }
 
     /** There is one result for each of {@link #entries}. */
-    <R> Reply answer(List<R> results, BiConsumer<JsonText, R> fields) {
+    <R> Reply answer(Answers answers, List<R> results, BiConsumer<JsonText, R> fields) {
         Iterator<R> decided = results.iterator();
         return Answers.array(problems, (out, problem) -> {
             if (problem.isPresent()) {
-                Answers.undecided(out, problem.get());
+                answers.undecided(out, problem.get());
             } else {
                 fields.accept(out, decided.next());
             }

@@ -6,7 +6,6 @@ import dev.ration.api.Reply;
 import dev.ration.api.Request;
 import dev.ration.flow.Time;
 import dev.ration.metrics.Metrics;
-import dev.ration.quota.Decision;
 import dev.ration.quota.PendingDecision;
 import dev.ration.quota.Quotas;
 import dev.ration.wire.Operation;
@@ -35,8 +34,6 @@ public final class Consume implements Handler {
         }
         PendingDecision entry = DemandBody.one(request, body);
         return quotas.consume(entry.demand(), entry.idempotencyKey())
-                .map(decision -> decision instanceof Decision.Refused refused
-                        ? decisions.refusal(entry.demand(), refused)
-                        : decisions.answer(decision));
+                .map(decision -> decisions.withLimits(entry.demand(), decision));
     }
 }

@@ -2,30 +2,37 @@ package dev.ration.operation;
 
 import dev.ration.api.Reply;
 import dev.ration.flow.Time;
+import dev.ration.metrics.DecisionCounts;
 import dev.ration.metrics.Metrics;
 import dev.ration.quota.Decision;
 import dev.ration.quota.Demand;
 import dev.ration.quota.PendingDecision;
 import dev.ration.quota.Waiting;
 import dev.ration.terms.Terms;
+import dev.ration.wire.LimitHeaders;
 import dev.ration.wire.Operation;
 import dev.ration.wire.StandingJson;
+import java.util.HashMap;
+import java.util.Map;
 
 /** Counts an operation's decisions, and turns them into replies. */
 final class Decisions {
     private final Answers answers;
+    private final DecisionCounts counts;
     private final Time time;
 
     Decisions(Operation operation, Metrics metrics, Time time) {
         this.answers = new Answers(operation, metrics);
+        this.counts = new DecisionCounts(metrics, operation.keyword(), DecisionCounts.RESOURCE);
         this.time = time;
     }
 
     void count(Decision decision) {
+        String resource = decision.standing().terms().resource().name();
         if (decision instanceof Decision.Allowed yes) {
-            answers.countAllowed(yes.wouldRefuse(), yes.degraded());
+            counts.allowed(resource, yes.wouldRefuse(), yes.degraded());
         } else {
-            answers.countRefused();
+            counts.refused(resource);
         }
     }
 
@@ -33,6 +40,18 @@ final class Decisions {
     Reply answer(Decision decision) {
         count(decision);
         return Answers.one(out -> StandingJson.decision(out, decision));
+    }
+
+    /** 200 or 429, with the RateLimit headers. */
+    Reply withLimits(Demand demand, Decision decision) {
+        Map<String, String> limits = LimitHeaders.of(decision.standings(), time.nowMillis());
+        if (!(decision instanceof Decision.Refused refused)) {
+            return answer(decision).withHeaders(limits);
+        }
+        Reply refusal = refusal(demand, refused);
+        Map<String, String> all = new HashMap<>(limits);
+        all.putAll(refusal.headers());
+        return refusal.withHeaders(all);
     }
 
     /** 429, with the time to wait if the ends of windows will bring room. */
@@ -50,13 +69,13 @@ final class Decisions {
     }
 
     Reply array(ArrayBody<PendingDecision> array) {
-        return array.answer(array.entries(), (out, entry) -> {
+        return array.answer(answers, array.entries(), (out, entry) -> {
             Throwable failure = entry.failure();
             if (failure == null) {
                 count(entry.decision());
                 StandingJson.decision(out, entry.decision(), array.shared());
             } else {
-                Answers.undecided(out, Reply.explain(failure));
+                answers.undecided(out, Reply.explain(failure));
             }
         });
     }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
 import dev.ration.flow.Time;
+import dev.ration.metrics.DecisionCounts;
 import dev.ration.metrics.Metrics;
 import dev.ration.problem.Code;
 import dev.ration.problem.Problem;
@@ -14,9 +15,11 @@ import dev.ration.rate.Limit;
 import dev.ration.rate.RateActivity;
 import dev.ration.rate.RateCall;
 import dev.ration.rate.RateLimiter;
+import dev.ration.rate.RateRule;
 import dev.ration.rate.Verdict;
 import dev.ration.wire.Fields;
 import dev.ration.wire.JsonText;
+import dev.ration.wire.LimitHeaders;
 import dev.ration.wire.Operation;
 import dev.ration.wire.Route;
 import dev.ration.wire.VerdictJson;
@@ -32,6 +35,7 @@ public final class RateLimit {
     private final Addresses addresses;
     private final Time time;
     private final Answers answers;
+    private final DecisionCounts counts;
 
     public RateLimit(
             RateLimiter limiter,
@@ -46,6 +50,7 @@ public final class RateLimit {
         this.addresses = addresses;
         this.time = time;
         this.answers = new Answers(Operation.RATE_LIMIT, metrics);
+        this.counts = new DecisionCounts(metrics, Operation.RATE_LIMIT.keyword(), DecisionCounts.RULE);
     }
 
     public Uni<Reply> byPath(Request request) {
@@ -101,10 +106,7 @@ public final class RateLimit {
         Consumer<JsonText> fields = out -> VerdictJson.write(out, decided, status == 201, now);
         Reply reply = allowed ? Answers.one(fields.andThen(more)) : Reply.problem(429, why(decided), fields);
         return new Reply(
-                allowed ? status : reply.status(),
-                reply.contentType(),
-                VerdictJson.headers(decided, now),
-                reply.body());
+                allowed ? status : reply.status(), reply.contentType(), LimitHeaders.of(decided, now), reply.body());
     }
 
     private Reply entries(ArrayBody<RateCall> array, List<Verdict> verdicts) {
@@ -115,11 +117,11 @@ public final class RateLimit {
             }
         }
         long now = time.nowMillis();
-        return array.answer(verdicts, (out, verdict) -> {
+        return array.answer(answers, verdicts, (out, verdict) -> {
             if (verdict instanceof Verdict.Decided decided) {
                 VerdictJson.write(out, decided, true, now);
             } else if (verdict instanceof Verdict.Undecided undecided) {
-                Answers.undecided(out, undecided.problem());
+                answers.undecided(out, undecided.problem());
             }
         });
     }
@@ -127,10 +129,12 @@ public final class RateLimit {
     /** Gives whether it was allowed. */
     private boolean count(RateCall call, Verdict.Decided verdict) {
         boolean allowed = verdict.allowed();
+        Verdict.Figure limitedBy = verdict.limitedBy();
+        RateRule rule = limitedBy == null ? verdict.bindings().get(0).rule() : limitedBy.rule();
         if (allowed) {
-            answers.countAllowed(verdict.limitedBy() != null, verdict.degraded());
+            counts.allowed(rule.name(), limitedBy != null, verdict.degraded());
         } else {
-            answers.countRefused();
+            counts.refused(rule.name());
         }
         if (!verdict.entries().get(0).looks()) {
             activity.note(call, allowed);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ration.flow.Time;
 import dev.ration.quota.QuotaFixture;
 import dev.ration.testkit.Answer;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -32,6 +33,46 @@ class AnswersTest extends QuotaFixture {
         both(5).expect(200);
 
         assertThat(both(1).expect(429).header("Retry-After")).isNull();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"exact", "fast"})
+    void aConsumeHasRateLimitHeadersWithAnItemForEachResource(String counting) {
+        policy("hourly", "hour", counting);
+        policy("monthly", "month", counting);
+
+        for (Answer answer : List.of(both(2).expect(200), both(4).expect(429))) {
+            assertThat(answer.header("RateLimit")).isEqualTo("\"hourly\";r=3;t=3600, \"monthly\";r=3;t=1857600");
+            assertThat(answer.header("RateLimit-Policy")).isEqualTo("\"hourly\";q=5;w=3600, \"monthly\";q=5;w=2678400");
+        }
+    }
+
+    @Test
+    void aMemberIsShownTheWarningAndTheLimitOfTheAncestorThatLimitsIt() {
+        limit("org", 100, "'unit':'bytes'");
+        limit("user", 90, "'unit':'bytes'");
+        parent("user:ana", "org:acme");
+        parent("user:bo", "org:acme");
+        ask("consume", "user:bo", 80).expect(200);
+
+        Answer answer = ask("consume", "user:ana", 1);
+
+        has(answer, 200, "used=1 limitedBy=org:acme warning=80");
+        has(standing("user:ana"), "warning=80");
+        assertThat(answer.header("RateLimit")).isEqualTo("\"storage\";r=19");
+        assertThat(answer.header("RateLimit-Policy")).isEqualTo("\"storage\";q=100;qu=\"content-bytes\"");
+        assertThat(notifications("user:ana")).isEmpty();
+
+        limit("user", 10, "'unit':'bytes'");
+        has(ask("consume", "user:ana", 1), 200, "limitedBy=user:ana warning=0");
+    }
+
+    @Test
+    void aConsumeThatNothingLimitsHasNoRateLimitHeaders() {
+        limit("user", "unlimited");
+
+        assertThat(ask("consume", "user:ana", 1).expect(200).header("RateLimit"))
+                .isNull();
     }
 
     @Test

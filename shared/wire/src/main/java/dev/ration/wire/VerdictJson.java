@@ -4,17 +4,13 @@ import static dev.ration.wire.JsonText.literal;
 
 import dev.ration.flow.Time;
 import dev.ration.rate.By;
-import dev.ration.rate.Limit;
 import dev.ration.rate.Reading;
 import dev.ration.rate.Verdict;
 import dev.ration.rate.Verdict.Figure;
 import java.util.List;
-import java.util.Map;
 
-/** Rate decisions as callers read them: the body, and the headers of IETF draft 10, which are spelt only here. */
+/** Rate decisions as callers read them in a body. */
 public final class VerdictJson {
-    /** The largest integer that a structured header can hold. */
-    private static final long LARGEST_IN_HEADER = 999_999_999_999_999L;
 
     private static final byte[] ALLOWED = literal("\"allowed\":true");
     private static final byte[] REFUSED = literal("\"allowed\":false,\"code\":\"rate-limited\"");
@@ -76,44 +72,6 @@ public final class VerdictJson {
         }
     }
 
-    public static Map<String, String> headers(Verdict.Decided verdict, long nowMillis) {
-        List<Figure> figures = verdict.figures();
-        if (figures.isEmpty()) {
-            return Map.of();
-        }
-        String left = "";
-        String policy = "";
-        for (int i = 0; i < figures.size(); i++) {
-            Reading reading = figures.get(i).reading();
-            Limit limit = reading.limit();
-            String comma = i == 0 ? "" : ", ";
-            String name = distinctName(figures, i);
-            left = left + comma + '"' + name + "\";r=" + Math.min(reading.remaining(), LARGEST_IN_HEADER) + ";t="
-                    + reset(reading, nowMillis);
-            long quota = Math.min(limit.limit(), LARGEST_IN_HEADER);
-            policy = limit.isConcurrency()
-                    ? policy + comma + '"' + name + "\";q=" + quota + ";qu=\"concurrent-requests\""
-                    : policy + comma + '"' + name + "\";q=" + quota + ";w=" + seconds(limit.perMillis());
-        }
-        Reading refusing = verdict.allowed() ? null : verdict.tightest();
-        if (refusing == null) {
-            return Map.of("RateLimit", left, "RateLimit-Policy", policy);
-        }
-        String retryAfter = Long.toString(reset(refusing, nowMillis));
-        return Map.of("RateLimit", left, "RateLimit-Policy", policy, "Retry-After", retryAfter);
-    }
-
-    /** The two headers' items are paired by name, and limits of different rules may have the same. */
-    private static String distinctName(List<Figure> figures, int place) {
-        String name = figures.get(place).reading().limit().name();
-        for (int earlier = 0; earlier < place; earlier++) {
-            if (figures.get(earlier).reading().limit().name().equals(name)) {
-                return name + " by " + figures.get(place).by();
-            }
-        }
-        return name;
-    }
-
     private static void write(JsonText out, Reading reading, boolean whole, long nowMillis) {
         out.put(LIMIT).number(reading.limit().limit()).put(REMAINING).number(reading.remaining());
         if (whole) {
@@ -129,7 +87,7 @@ public final class VerdictJson {
     }
 
     /** Rounded up, so that waiting this long is enough. */
-    private static long seconds(long millis) {
+    static long seconds(long millis) {
         return Math.max(1, (millis + Time.SECOND - 1) / Time.SECOND);
     }
 }
