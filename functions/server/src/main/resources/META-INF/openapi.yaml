@@ -374,6 +374,28 @@ paths:
               schema: {$ref: '#/components/schemas/Standings'}
         default: {$ref: '#/components/responses/Problem'}
 
+  /quota/transfer:
+    post:
+      operationId: transfer
+      tags: [Quota]
+      x-roles: [service, admin]
+      summary: Move a level's usage to another subject, all or nothing
+      parameters: [$ref: '#/components/parameters/idempotencyKey']
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Transfer'}
+            example: {from: 'user:ana', to: 'user:ben', resource: storage, amount: 1000000, idempotencyKey: hand-over-4}
+      responses:
+        '200':
+          description: The standings of both afterwards
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Transferred'}
+        '429': {$ref: '#/components/responses/Refused'}
+        default: {$ref: '#/components/responses/Problem'}
+
   /quota/events:
     post:
       operationId: recordEvents
@@ -1099,6 +1121,22 @@ components:
     KeyedDemand:
       allOf: [{$ref: '#/components/schemas/Demand'}]
       properties: {idempotencyKey: {$ref: '#/components/schemas/Id'}}
+    Transfer:
+      type: object
+      required: [from, to]
+      properties:
+        from: {$ref: '#/components/schemas/Subject'}
+        to: {$ref: '#/components/schemas/Subject'}
+        resource: {type: string}
+        amount: {$ref: '#/components/schemas/Amount'}
+        items: {$ref: '#/components/schemas/Items'}
+        idempotencyKey: {$ref: '#/components/schemas/Id'}
+    Transferred:
+      type: object
+      properties:
+        allowed: {type: boolean}
+        from: {$ref: '#/components/schemas/Standings'}
+        to: {$ref: '#/components/schemas/Standings'}
     Event:
       type: object
       required: [subject, resource, amount]

@@ -28,6 +28,7 @@ class RolesTest {
         "POST,   /quota/reserve,               service admin",
         "POST,   /quota/reservations/x/commit, service admin",
         "POST,   /quota/consume,               service admin",
+        "POST,   /quota/transfer,              service admin",
         "POST,   /quota/free,                  service admin",
         "POST,   /quota/events,                service admin",
         "PUT,    /quota/subjects,              service admin",

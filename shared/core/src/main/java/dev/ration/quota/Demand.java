@@ -22,6 +22,14 @@ public record Demand(Subject subject, List<Line> lines) {
         return new Demand(subject, List.of(new Line(resource, amount)));
     }
 
+    public Demand negated() {
+        return new Demand(
+                subject,
+                lines.stream()
+                        .map(line -> new Line(line.resource(), -line.amount()))
+                        .toList());
+    }
+
     /** The same for the same content, in whatever order the lines were written. */
     public String content() {
         return subject + "\n"

@@ -17,6 +17,9 @@ import java.util.function.Supplier;
  * and reads the table's items raw. Any disagreement is an {@link AssertionError}.
  */
 final class Auditor {
+    /** What the key of every transfer starts with. */
+    static final String TRANSFER = "transfer-";
+
     private final MemoryTable table;
     private final Scenario scenario;
     private final Map<String, Long> told = new HashMap<>();
@@ -36,6 +39,13 @@ final class Auditor {
     void freed(Demand demand) {
         demand.lines()
                 .forEach(line -> askedToFree.merge(demand.subject() + " " + line.resource(), line.amount(), Long::sum));
+    }
+
+    /** Where nobody moves, it is known which ancestors the two sides share. */
+    void refusedTransfer(Subject sender, Subject refuser) {
+        for (Subject level = sender; scenario.strict() && level != null; level = parent(level)) {
+            check(!level.equals(refuser), () -> refuser + " refused a transfer from " + sender + ", which it contains");
+        }
     }
 
     void check(boolean holds, Supplier<String> fault) {
@@ -91,7 +101,9 @@ final class Auditor {
         long freed = 0;
         long corrected = 0;
         for (Item record : table.items()) {
-            if (!subject.name().equals(record.values().get("subject")) || !record.has("holds")) {
+            if (!subject.name().equals(record.values().get("subject"))
+                    || !record.has("holds")
+                    || record.text("id").startsWith(TRANSFER)) {
                 continue;
             }
             for (String line : record.text("holds").lines().toList()) {

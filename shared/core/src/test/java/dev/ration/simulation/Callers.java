@@ -9,6 +9,7 @@ import dev.ration.quota.Event;
 import dev.ration.quota.PendingDecision;
 import dev.ration.quota.exact.Reservation.Status;
 import dev.ration.quota.exact.Reserving;
+import dev.ration.quota.exact.Transfers;
 import dev.ration.table.Key;
 import dev.ration.terms.Chain;
 import dev.ration.terms.cache.Cached;
@@ -56,13 +57,14 @@ final class Callers {
                 resources.stream()
                         .map(resource -> new Demand.Line(resource, world.random.nextLong(13)))
                         .toList());
-        switch (world.random.nextInt(scenario.strict() ? 8 : 12)) {
+        switch (world.random.nextInt(scenario.strict() ? 10 : 14)) {
             case 0, 1, 2, 3, 4 -> upload(id, demand);
             case 5 -> consume(id, demand);
             case 6, 7 ->
                 call("free " + id, node -> node.ledger.free(demand, id), new Once<>(freed -> auditor.freed(demand)));
-            case 8 -> events(id, subject);
-            case 9 -> correct(subject);
+            case 8, 9 -> transfer(Auditor.TRANSFER + id, demand);
+            case 10 -> events(id, subject);
+            case 11 -> correct(subject);
             default -> move();
         }
     }
@@ -155,6 +157,41 @@ final class Callers {
                 }));
     }
 
+    /** A consume goes first, or most senders would have nothing to give. */
+    private void transfer(String key, Demand demand) {
+        Subject to = world.pick(Scenario.SUBJECTS.stream()
+                .filter(other -> !other.equals(demand.subject()))
+                .toList());
+        var done = new AtomicBoolean();
+        consume("before" + key, demand);
+        sometimes(
+                1,
+                () -> call(
+                        "transfer " + key + " " + demand + " to " + to,
+                        node -> node.ledger.transfers().transfer(demand, to, key),
+                        outcome -> {
+                            if (outcome instanceof Transfers.Refused refused) {
+                                auditor.refusedTransfer(
+                                        demand.subject(),
+                                        refused.decision().standing().terms().subject());
+                            } else {
+                                done.set(true);
+                            }
+                        }));
+        verdicts.add(() -> anyNode.get()
+                .table
+                .get(Key.alone(
+                        "reservation#" + Ids.hash("transfer", demand.subject().name(), key)))
+                .subscribe()
+                .with(record -> {
+                    auditor.check(record.has("status") || !done.get(), () -> key + " was done and has no record");
+                    if (record.has("status")) {
+                        auditor.charged(demand.subject(), demand.negated().lines());
+                        auditor.charged(to, demand.lines());
+                    }
+                }));
+    }
+
     /** Two deliveries that overlap. */
     private void events(String id, Subject subject) {
         List<Event> events = IntStream.range(0, 3)
@@ -232,7 +269,7 @@ final class Callers {
                                 again.run();
                             } else {
                                 auditor.check(
-                                        Set.of("holds-open", "cycle", "invalid", "below-descendants")
+                                        Set.of("holds-open", "cycle", "invalid", "below-descendants", "exceeds-usage")
                                                 .contains(code),
                                         () -> name + " failed: " + failure + Arrays.toString(failure.getStackTrace()));
                             }

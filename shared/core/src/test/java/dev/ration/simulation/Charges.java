@@ -43,6 +43,7 @@ final class Charges {
         long endedAt = Time.NEVER;
         boolean fast;
         boolean erased;
+        boolean transfer;
 
         private Charge(Demand demand, long startedAt) {
             this.user = demand.subject().name();
@@ -54,6 +55,12 @@ final class Charges {
         void place(List<Standing> standings) {
             accounts = standings.stream().map(Charges::account).toList();
             fast = standings.get(0).terms().resource().isFast();
+        }
+
+        /** Makes it one side of a transfer. */
+        void transferred() {
+            accounts = List.of(new Key("account#" + user, resource + "#"));
+            transfer = true;
         }
 
         void end(Fate ending, long nowMillis) {
@@ -93,8 +100,13 @@ final class Charges {
         return all.stream();
     }
 
+    /** The least that these charges can have come to. */
     long charged(Predicate<Charge> which) {
-        return sum(which.and(charge -> charge.fate == Fate.CHARGED));
+        return sum(which.and(charge -> charge.amount < 0 ? charge.fate != Fate.FREE : charge.fate == Fate.CHARGED));
+    }
+
+    private long most(Predicate<Charge> which) {
+        return sum(which.and(charge -> charge.amount > 0 ? charge.fate != Fate.FREE : charge.fate == Fate.CHARGED));
     }
 
     void erase(String user) {
@@ -114,10 +126,11 @@ final class Charges {
             }
             long inOrgs =
                     Model.ORGS.stream().mapToLong(org -> used(org, resource)).sum();
+            // Whole or undone, a transfer changes no sum, unless it was still open when a deletion took its figure.
             compare(
                     "The organisations in all of " + resource,
                     inOrgs + takenOff.getOrDefault(resource, 0L),
-                    its,
+                    its.and(charge -> !charge.transfer || (charge.erased && charge.fate == Fate.OPEN)),
                     faults);
             for (String org : Model.ORGS) {
                 long children = Model.USERS.stream()
@@ -139,12 +152,17 @@ final class Charges {
                     long unplaced = sum(charge -> charge.accounts.isEmpty()
                             && charge.fate != Fate.FREE
                             && account.sort().startsWith(charge.resource));
-                    compare(account.toString(), used(account), charged, charged + unplaced, faults);
+                    compare(
+                            account.toString(),
+                            used(account),
+                            charged,
+                            most(charge -> charge.isOn(account)) + unplaced,
+                            faults);
                 });
     }
 
     private void compare(String what, long used, Predicate<Charge> which, List<String> faults) {
-        compare(what, used, charged(which), sum(which.and(charge -> charge.fate != Fate.FREE)), faults);
+        compare(what, used, charged(which), most(which), faults);
     }
 
     private static void compare(String what, long used, long least, long most, List<String> faults) {

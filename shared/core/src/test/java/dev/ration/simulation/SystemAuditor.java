@@ -4,6 +4,7 @@ import dev.ration.flow.Time;
 import dev.ration.quota.Decision;
 import dev.ration.quota.Demand;
 import dev.ration.quota.Standing;
+import dev.ration.quota.exact.Transfers;
 import dev.ration.simulation.Model.Binding;
 import dev.ration.table.Item;
 import dev.ration.table.Key;
@@ -86,6 +87,16 @@ final class SystemAuditor {
         count("shadow", decision instanceof Decision.Allowed allowed && allowed.wouldRefuse());
     }
 
+    void transferred(Demand received, Requests.Try attempt, Transfers.@Nullable Outcome outcome) {
+        count("transfer", outcome instanceof Transfers.Done);
+        if (outcome instanceof Transfers.Done done) {
+            decided(received, attempt, done.to(), true);
+        } else if (outcome instanceof Transfers.Refused refused) {
+            Standing standing = refused.decision().standing();
+            checkRefused(received, binding(standing.terms()), standing);
+        }
+    }
+
     /** Once every caller has its answer and the jobs have run. */
     void checkAtRest() {
         charges.audit(timeline, faults);
@@ -156,8 +167,9 @@ final class SystemAuditor {
             Demand demand, Requests.Try attempt, Binding binding, Standing standing, boolean charging) {
         Key account = Charges.account(standing);
         // What was counted in the other way may be unknown for a while after a change of counting.
-        long before = charges.charged(charge ->
-                charge.isOn(account) && charge.endedAt < attempt.startedAt() && charge.fast == binding.fast());
+        long before = charges.charged(charge -> charge.isOn(account)
+                && (charge.amount < 0 || charge.endedAt < attempt.startedAt())
+                && charge.fast == binding.fast());
         long after = before + demand.lines().get(0).amount();
         if (Charges.isMoved(account) || after <= binding.limit() || !charging) {
             return;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assertions;
@@ -54,10 +55,12 @@ class SystemSimulationTest {
                 new SystemSimulation(seed, slip.wrap, false).run();
             } catch (AssertionError fault) {
 
-                assertThat(fault.getMessage()).as("Seed " + seed).containsPattern(slip.complaint);
-                return;
+                // A mistake has more than one symptom, and a run tells only the first that it finds.
+                if (Pattern.compile(slip.complaint).matcher(fault.getMessage()).find()) {
+                    return;
+                }
             }
         }
-        Assertions.fail("No run noticed it");
+        Assertions.fail("No run complained of " + slip.complaint);
     }
 }

@@ -6,6 +6,7 @@ import dev.ration.quota.Decision;
 import dev.ration.quota.Demand;
 import dev.ration.quota.Event;
 import dev.ration.quota.exact.Reserving;
+import dev.ration.quota.exact.Transfers;
 import dev.ration.terms.subject.Subject;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -15,7 +16,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/** What applications do: check, consume, reserve and commit, and report events. Each call is repeated until answered. */
+/** What applications do: check, consume, reserve and commit, transfer, and report events. Each call is repeated until answered. */
 final class Users {
     private final World world;
     private final Requests requests;
@@ -56,7 +57,7 @@ final class Users {
     private void start(String user) {
         Demand demand = Demand.of(new Subject(user), world.pick(Model.RESOURCES), world.random.nextLong(1, 10));
         String id = "id" + started++;
-        switch (paused.contains(user) ? 0 : world.random.nextInt(10)) {
+        switch (paused.contains(user) ? 0 : world.random.nextInt(12)) {
             case 0, 1 ->
                 requests.send(
                         "check " + demand,
@@ -65,6 +66,7 @@ final class Users {
                         answer -> auditor.decided(demand, answer.last(), answer.value(), false));
             case 2, 3 -> reserve(id, demand, begin(demand));
             case 4 -> report(id, demand, begin(demand));
+            case 5, 6 -> transfer(id, demand.subject());
             default -> consume(id, demand, begin(demand));
         }
     }
@@ -77,12 +79,7 @@ final class Users {
                     if (allowed && answer.last().first()) {
                         charge.place(answer.value().standings());
                     }
-                    // A try that failed can still land after its repeat was refused.
-                    end(
-                            charge,
-                            allowed
-                                    ? Charges.Fate.CHARGED
-                                    : answer.last().first() ? Charges.Fate.FREE : Charges.Fate.OPEN);
+                    end(charge, fate(allowed, answer.last()));
                 });
     }
 
@@ -105,6 +102,31 @@ final class Users {
                     }
                     end(charge, Charges.Fate.FREE);
                 });
+    }
+
+    private void transfer(String key, Subject from) {
+        var to = new Subject(world.pick(
+                Model.USERS.stream().filter(user -> !user.equals(from.name())).toList()));
+        if (paused.contains(to.name())) {
+            return;
+        }
+        Demand sent = Demand.of(from, Model.FILES, world.random.nextLong(1, 6));
+        var received = new Demand(to, sent.lines());
+        List<Charges.Charge> sides = List.of(begin(sent.negated()), begin(received));
+        sides.forEach(Charges.Charge::transferred);
+        requests.send(
+                "transfer " + key + " " + sent + " to " + to,
+                Set.of(Code.NOT_A_LEVEL, Code.EXCEEDS_USAGE),
+                service -> service.node.ledger.transfers().transfer(sent, to, key),
+                answer -> {
+                    auditor.transferred(received, answer.last(), answer.value());
+                    sides.forEach(side -> end(side, fate(answer.value() instanceof Transfers.Done, answer.last())));
+                });
+    }
+
+    /** A try that failed can still land after its repeat was refused. */
+    private static Charges.Fate fate(boolean allowed, Requests.Try last) {
+        return allowed ? Charges.Fate.CHARGED : last.first() ? Charges.Fate.FREE : Charges.Fate.OPEN;
     }
 
     private void commit(String id, Charges.Charge charge) {

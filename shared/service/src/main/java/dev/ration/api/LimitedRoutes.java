@@ -22,7 +22,7 @@ public final class LimitedRoutes {
 
     private static boolean keepsToScope(Route route) {
         return switch (route) {
-            case USAGE, HISTORY -> true;
+            case TRANSFER, USAGE, HISTORY -> true;
             default -> false;
         };
     }

@@ -9,6 +9,7 @@ import dev.ration.quota.PendingDecision;
 import dev.ration.wire.DemandJson;
 import dev.ration.wire.Fields;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The body of a consume or a free: a demand, and its idempotency key from the body or the header. */
 final class DemandBody {
@@ -19,17 +20,23 @@ final class DemandBody {
 
     static PendingDecision one(Request request, JsonNode body) {
         PendingDecision read = read(body, "");
+        return request.headers().get(HEADER) == null
+                ? read
+                : new PendingDecision(read.demand(), key(request, read.idempotencyKey()));
+    }
+
+    static @Nullable String key(Request request, @Nullable String inBody) {
         String header = request.headers().get(HEADER);
         if (header == null) {
-            return read;
+            return inBody;
         }
         // The header's own specification puts the key in quotes.
         String key = Fields.scalar(
                 TextNode.valueOf(header.strip().replaceFirst("^\"(.*)\"$", "$1")), "Idempotency-Key", Ids::parse);
-        if (read.idempotencyKey() != null && !key.equals(read.idempotencyKey())) {
+        if (inBody != null && !key.equals(inBody)) {
             throw Problem.invalid("differs from the Idempotency-Key header").at("idempotencyKey");
         }
-        return new PendingDecision(read.demand(), key);
+        return key;
     }
 
     static ArrayBody<PendingDecision> array(Request request, JsonNode body) {

@@ -27,6 +27,7 @@ import dev.ration.operation.ReservationRoutes;
 import dev.ration.operation.Reserve;
 import dev.ration.operation.RuleRoutes;
 import dev.ration.operation.SubjectRoutes;
+import dev.ration.operation.Transfer;
 import dev.ration.operation.Usage;
 import dev.ration.operation.UsageHistory;
 import dev.ration.problem.Code;
@@ -50,6 +51,7 @@ record Routes(Parts parts, Jobs jobs, @Nullable Handler starter) {
             case EXTEND -> new Extend(parts.ledger().reserving());
             case CONSUME -> new Consume(parts.quotas(), parts.metrics(), time);
             case FREE -> new Free(parts.ledger());
+            case TRANSFER -> new Transfer(parts.ledger().transfers(), parts.metrics(), time);
             case EVENTS -> new Events(parts.intake(), time);
             case RATE_LIMIT_BY_PATH -> rateLimit()::byPath;
             case RATE_LIMIT -> rateLimit()::byQuery;

@@ -65,7 +65,7 @@ class AccessTest {
 
     private static List<String> entries(Operation operation) {
         return switch (operation) {
-            case CHECK, RESERVE, COMMIT, RELEASE, EXTEND, CONSUME, FREE, EVENTS ->
+            case CHECK, RESERVE, COMMIT, RELEASE, EXTEND, CONSUME, FREE, TRANSFER, EVENTS ->
                 List.of(operation.name().charAt(0) + operation.keyword().substring(1) + ".*");
             case USAGE -> List.of("Usage.*", "UsageHistory.*", "ReservationRoutes.*", "NotificationRoutes.list");
             case RATE_LIMIT -> List.of("RateLimit.*", "RateReserve.*", "ForwardAuth.*");

@@ -25,6 +25,7 @@ public record Access(List<String> tableActions, boolean dueIndex, boolean redis)
             Operation.RESERVE,
             Operation.COMMIT,
             Operation.FREE,
+            Operation.TRANSFER,
             Operation.RECONCILE,
             Operation.EVENTS,
             Operation.USAGE,

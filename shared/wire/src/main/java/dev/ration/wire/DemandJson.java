@@ -23,7 +23,10 @@ public final class DemandJson {
 
     /** With {@code amountRequired} false, an amount that is left out is 1. */
     public static Demand read(Fields fields, boolean amountRequired) {
-        Subject subject = fields.required("subject", Subject::parse);
+        return read(fields.required("subject", Subject::parse), fields, amountRequired);
+    }
+
+    public static Demand read(Subject subject, Fields fields, boolean amountRequired) {
         return new Demand(
                 subject, fields.has("items") ? items(fields, amountRequired) : List.of(line(fields, amountRequired)));
     }

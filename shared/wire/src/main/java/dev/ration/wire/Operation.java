@@ -4,7 +4,7 @@ import dev.ration.value.Texts;
 import java.util.Arrays;
 import java.util.List;
 
-/** The 17 operations. On AWS each is a function of its own, and {@code RATION_FUNCTION} holds its keyword. */
+/** The operations. On AWS each is a function of its own, and {@code RATION_FUNCTION} holds its keyword. */
 public enum Operation {
     CHECK(Trigger.HTTP),
     RESERVE(Trigger.HTTP),
@@ -13,6 +13,7 @@ public enum Operation {
     EXTEND(Trigger.HTTP),
     CONSUME(Trigger.HTTP),
     FREE(Trigger.HTTP),
+    TRANSFER(Trigger.HTTP),
     EVENTS(Trigger.HTTP),
     USAGE(Trigger.HTTP),
     RATE_LIMIT(Trigger.HTTP),

@@ -19,6 +19,7 @@ public enum Route {
     EXTEND("POST", "/quota/reservations/{id}/extend", Operation.EXTEND, Role.SERVICE),
     CONSUME("POST", "/quota/consume", Operation.CONSUME, Role.SERVICE),
     FREE("POST", "/quota/free", Operation.FREE, Role.SERVICE),
+    TRANSFER("POST", "/quota/transfer", Operation.TRANSFER, Role.SERVICE),
     EVENTS("POST", "/quota/events", Operation.EVENTS, Role.SERVICE),
 
     RATE_LIMIT_BY_PATH("GET", "/rateLimit/{user}/{api}", Operation.RATE_LIMIT, Role.SERVICE),

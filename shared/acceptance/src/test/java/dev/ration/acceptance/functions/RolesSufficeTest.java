@@ -101,6 +101,7 @@ class RolesSufficeTest {
         call("POST", "/quota/reservations/dropped/release", "", 200);
         call("POST", "/quota/consume", "{'subject':'user:a','resource':'disk','amount':45}", 200);
         call("POST", "/quota/free", "{'subject':'user:a','resource':'disk','amount':5}", 200);
+        call("POST", "/quota/transfer", "{'from':'user:a','to':'user:b','resource':'disk','amount':5}", 200);
     }
 
     private void useFastResources() {

@@ -121,12 +121,12 @@ public final class Figures {
     }
 
     static Update holding(Update update, Hold hold) {
-        return update.add(Account.TOTAL, Math.max(0, hold.amount()));
+        return update.add(Account.TOTAL, hold.growth());
     }
 
     static Update settling(Update update, Hold hold, long charged) {
-        return update.add(Account.USED, charged)
-                .add(Account.TOTAL, charged - Math.max(0, hold.amount()))
+        return update.add(Account.USED, hold.usage(charged))
+                .add(Account.TOTAL, hold.usage(charged) - hold.growth())
                 .add(SETTLED, hold.account().isLevel() ? 0 : charged);
     }
 

@@ -38,7 +38,9 @@ public record Hold(
         /** Its reservation is born committed, so it lasts only moments. */
         DECIDED('d'),
         SILENT('s'),
-        CORRECTION('c');
+        CORRECTION('c'),
+        /** A transfer to or from a descendant: the subject's own share changes, and its usage does not. */
+        INTERNAL('i');
 
         private final char letter;
 
@@ -104,6 +106,16 @@ public record Hold(
         return amount < 0 && is(Trait.OWN);
     }
 
+    /** The room that it takes on its account. */
+    public long growth() {
+        return Math.max(0, usage(amount));
+    }
+
+    /** What charging an amount adds to the account's usage. */
+    long usage(long charged) {
+        return is(Trait.INTERNAL) ? 0 : charged;
+    }
+
     public Hold inLane(String name) {
         return new Hold(account, name, slot, token, amount, placedAtMillis, deadlineMillis, traits);
     }
@@ -133,7 +145,7 @@ public record Hold(
                         is(Trait.OWN) && account.isLevel() ? Math.abs(charged) : 0)
                 .add(Account.SILENT, is(Trait.SILENT) ? charged : 0)
                 .add(Account.CORRECTIONS, is(Trait.CORRECTION) && is(Trait.OWN) && charged != 0 ? 1 : 0)
-                .add(Account.DAY + Math.floorDiv(nowMillis, Time.DAY), account.isLevel() ? charged : 0);
+                .add(Account.DAY + Math.floorDiv(nowMillis, Time.DAY), account.isLevel() ? usage(charged) : 0);
     }
 
     Update retiming(long deadline, long nowMillis) {

@@ -53,12 +53,7 @@ final class Adjustments {
     }
 
     Uni<List<Standing>> free(Demand demand, @Nullable String key) {
-        var lowering = new Demand(
-                demand.subject(),
-                demand.lines().stream()
-                        .map(line -> new Demand.Line(line.resource(), -line.amount()))
-                        .toList());
-        Reservation draft = Reservation.committed("free", key != null ? key : Ids.draw(random), lowering);
+        Reservation draft = Reservation.committed("free", key != null ? key : Ids.draw(random), demand.negated());
         return protocol.exactChains(demand)
                 .chain(chains -> protocol.run(draft, Kind.CHARGE, key != null, chains))
                 .map(outcome -> Protocol.matching(draft, outcome))

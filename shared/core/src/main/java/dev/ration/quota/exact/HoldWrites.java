@@ -71,7 +71,7 @@ final class HoldWrites {
     }
 
     /**
-     * @param bounded whether a quota can refuse the hold
+     * @param bounded whether a quota can refuse the hold; a claim is then for all of its amount or nothing
      * @param sending told of each hold just before it is sent, since a write that times out may still land
      */
     Uni<Placement> place(Terms terms, Hold hold, boolean bounded, Consumer<Hold> sending) {
@@ -173,7 +173,7 @@ final class HoldWrites {
         /** The whole test for a quiet account, as a condition, so that placing a hold needs no read. */
         private Condition plainly(@Nullable Account read) {
 
-            Condition room = hold.isClaim() ? share(read) : hold.amount() < 0 ? Condition.ALWAYS : room();
+            Condition room = hold.isClaim() ? share(read) : hold.growth() == 0 ? Condition.ALWAYS : room();
             return Condition.all(room, lanes.areNeedless());
         }
 
@@ -204,7 +204,7 @@ final class HoldWrites {
         }
 
         private long excess(Account account) {
-            return hold.amount() <= 0
+            return hold.growth() == 0
                     ? 0
                     : account.total()
                             + hold.amount()
@@ -218,6 +218,9 @@ final class HoldWrites {
                     .toList();
             if (!pending.isEmpty()) {
                 return (tries < PATIENT_TRIES ? pause(tries) : reservations.resolve(pending)).chain(() -> look(tries));
+            }
+            if (bounded) {
+                return Steps.just(new Full(account));
             }
             Hold rest = hold.withAmount(-Math.max(0, account.freeable()));
             return rest.amount() == 0
@@ -234,7 +237,7 @@ final class HoldWrites {
             }
             long excess = excess(account);
             List<Hold> young = account.holds().stream()
-                    .filter(other -> other.amount() > 0 && now - other.placedAtMillis() < YOUNG_MILLIS)
+                    .filter(other -> other.growth() > 0 && now - other.placedAtMillis() < YOUNG_MILLIS)
                     .sorted(Comparator.comparingLong(Hold::placedAtMillis).reversed())
                     .limit(YOUNG_HOLDS_READ)
                     .toList();

@@ -29,6 +29,7 @@ public final class Ledger {
     private final AccountSweeper sweeper;
     private final OpenHolds openHolds;
     private final Adjustments adjustments;
+    private final Transfers transfers;
     private final DailyPoints points;
 
     public Ledger(
@@ -56,6 +57,7 @@ public final class Ledger {
         var decisions = new ExactDecisions(accounts, warnings, time);
         var events = new EventBatches(table, protocol, reservations, decisions, time, random);
         adjustments = new Adjustments(table, termsCache, protocol, decisions, time, random);
+        transfers = new Transfers(termsCache, protocol, decisions, random);
         reserving = new Reserving(termsCache, accounts, reservations, protocol, decisions, time, random);
         meter = new ExactMeter(accounts, reservations, protocol, decisions, events, adjustments, time, random);
         openHolds = new OpenHolds(table, accounts, reservations, time);
@@ -101,6 +103,10 @@ public final class Ledger {
 
     public Reserving reserving() {
         return reserving;
+    }
+
+    public Transfers transfers() {
+        return transfers;
     }
 
     public LevelMeter meter() {

@@ -22,14 +22,12 @@ import dev.ration.terms.cache.Cached;
 import dev.ration.value.Amounts;
 import io.smallrye.mutiny.Uni;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,7 +78,7 @@ final class Protocol {
 
     /**
      * @param named false when the id was drawn just now, so that this cannot be a repeat
-     * @param chains one for each line of the draft
+     * @param chains as {@link Leg#of} takes them
      */
     Uni<Outcome> run(Reservation draft, Kind kind, boolean named, List<Chain> chains) {
         return new Attempt(draft, kind, named, chains, 1, Set.of()).start();
@@ -154,18 +152,10 @@ final class Protocol {
             if (chains.stream().anyMatch(Chain::isMoving)) {
                 return pause().chain(() -> againWithFreshTerms());
             }
-            // One order for everyone, so that two attempts never each hold what the other waits for.
-            List<Integer> lines = chains.size() == 1
-                    ? List.of(0)
-                    : IntStream.range(0, chains.size())
-                            .boxed()
-                            .sorted(Comparator.comparing(
-                                    line -> chains.get(line).resource().name()))
-                            .toList();
             return Steps.all(chains, termsCache::open)
                     .invoke(opened -> chains = opened)
                     .call(accounts::bringIn)
-                    .chain(() -> placeLines(lines))
+                    .chain(() -> place(Leg.of(draft, kind, chains)))
                     .chain(obstacle -> obstacle.isPresent() ? Steps.just(obstacle) : confirm())
                     .onItemOrFailure()
                     .transformToUni((obstacle, failure) -> {
@@ -178,30 +168,27 @@ final class Protocol {
                     });
         }
 
-        private Uni<Optional<HoldWrites.Placement>> placeLines(List<Integer> lines) {
-            if (lines.isEmpty()) {
+        private Uni<Optional<HoldWrites.Placement>> place(List<Leg> legs) {
+            if (legs.isEmpty()) {
                 return Steps.just(Optional.empty());
             }
-            return placeFrom(
-                            chains.get(lines.get(0)),
-                            0,
-                            draft.lines().get(lines.get(0)).amount())
+            return placeFrom(legs.get(0), 0, legs.get(0).amount())
                     .chain(obstacle ->
-                            obstacle.isPresent() ? Steps.just(obstacle) : placeLines(lines.subList(1, lines.size())));
+                            obstacle.isPresent() ? Steps.just(obstacle) : place(legs.subList(1, legs.size())));
         }
 
         /** The subject first; each ancestor then takes the amount that was really placed below it. */
-        private Uni<Optional<HoldWrites.Placement>> placeFrom(Chain chain, int depth, long asked) {
-            if (asked == 0 || depth == chain.terms().size()) {
+        private Uni<Optional<HoldWrites.Placement>> placeFrom(Leg leg, int depth, long asked) {
+            if (asked == 0 || depth == leg.length()) {
                 return Steps.just(Optional.empty());
             }
-            Terms terms = chain.terms().get(depth);
-            return amountFor(chain, depth, asked).chain(amount -> {
+            Terms terms = leg.chain().terms().get(depth);
+            return amountFor(leg.chain(), depth, asked).chain(amount -> {
                 if (amount == 0) {
-                    return placeFrom(chain, depth + 1, 0);
+                    return placeFrom(leg, depth + 1, 0);
                 }
                 return holdWrites
-                        .place(terms, hold(terms, depth, amount), kind.isBounded(), sent -> inFlight = sent)
+                        .place(terms, hold(leg, depth, amount), kind.isBounded(), sent -> inFlight = sent)
                         .chain(placement -> {
                             inFlight = null;
                             if (!(placement instanceof HoldWrites.Placed placed)) {
@@ -214,16 +201,21 @@ final class Protocol {
                                     confirmations.add(generations.confirm(placed.account(), terms.profile()));
                                 }
                             }
-                            return placeFrom(chain, depth + 1, placed.hold().amount());
+                            return placeFrom(leg, depth + 1, placed.hold().amount());
                         });
             });
         }
 
-        private Hold hold(Terms terms, int depth, long amount) {
+        private Hold hold(Leg leg, int depth, long amount) {
             long now = time.nowMillis();
             String slot = (kind == Kind.FORCED_COMMIT ? Hold.FORCED_MARK : Hold.MARK) + draft.hash();
             long deadline = kind == Kind.RESERVE ? draft.deadlineMillis() : now + Hold.ATTEMPT_MILLIS;
-            return new Hold(AccountKey.of(terms), "", slot, token, amount, now, deadline, kind.traits(depth == 0));
+            Set<Hold.Trait> traits = kind.traits(depth == 0);
+            if (leg.isInternal()) {
+                traits.add(Hold.Trait.INTERNAL);
+            }
+            return new Hold(
+                    AccountKey.of(leg.chain().terms().get(depth)), "", slot, token, amount, now, deadline, traits);
         }
 
         private Uni<Optional<HoldWrites.Placement>> confirm() {
@@ -234,17 +226,23 @@ final class Protocol {
                                     current.contains(false) ? Optional.of(new HoldWrites.Stale()) : Optional.empty());
         }
 
-        /** A move carries no windowed usage, so a parent gained within the window may have less to give back. */
+        /**
+         * An ancestor may have less to give back than its descendant: a move carries no windowed usage, and a free on a
+         * fast ancestor takes its descendants' too.
+         */
         private Uni<Long> amountFor(Chain chain, int depth, long asked) {
             Terms terms = chain.terms().get(depth);
-            boolean gained = asked < 0
+            boolean mayLack = asked < 0
                     && depth > 0
                     && terms.window().ends()
-                    && Generations.movedAtMillis(chain.terms().get(depth - 1).profile())
-                            >= chain.own().window().startMillis();
-            return gained
+                    && (terms.resource().isFast()
+                            || Generations.movedAtMillis(
+                                            chain.terms().get(depth - 1).profile())
+                                    >= chain.own().window().startMillis());
+            return mayLack
                     ? accounts.read(AccountKey.of(terms))
-                            .map(account -> Math.max(asked, Math.min(0, account.ownOnLedger() - account.total())))
+                            .map(account ->
+                                    Math.max(asked, Math.min(0, Math.max(0, account.ownOnLedger()) - account.total())))
                     : Steps.just(asked);
         }
 

@@ -63,11 +63,13 @@ public record Reservation(
         SILENT_CORRECTION,
         /** Brings or takes a descendant's level, for a move. */
         CARRY,
+        /** Takes a level's usage from one subject and gives it to another. */
+        TRANSFER,
         FORCED_COMMIT;
 
         /** Whether a quota can refuse it. */
         boolean isBounded() {
-            return this == RESERVE || this == CONSUME;
+            return this == RESERVE || this == CONSUME || this == TRANSFER;
         }
 
         Set<Trait> traits(boolean onSubject) {
@@ -76,7 +78,7 @@ public record Reservation(
                 case SILENT_CHARGE -> EnumSet.of(Trait.DECIDED, Trait.SILENT);
                 case CORRECTION -> EnumSet.of(Trait.DECIDED, Trait.CORRECTION);
                 case SILENT_CORRECTION -> EnumSet.of(Trait.DECIDED, Trait.CORRECTION, Trait.SILENT);
-                case CONSUME, CHARGE, CARRY, FORCED_COMMIT -> EnumSet.of(Trait.DECIDED);
+                case CONSUME, CHARGE, CARRY, TRANSFER, FORCED_COMMIT -> EnumSet.of(Trait.DECIDED);
             };
             if (onSubject && this != CARRY) {
                 traits.add(Trait.OWN);
@@ -97,6 +99,13 @@ public record Reservation(
         String hash = hash(operation, demand.subject(), id);
         return new Reservation(
                 hash, id, demand, Ids.hash(demand.content()), Status.COMMITTED, "", Map.of(), 0, 0, List.of());
+    }
+
+    /** The draft of a transfer, which lowers the usage of the demand's subject. */
+    static Reservation transferring(String id, Demand demand, Subject to) {
+        String hash = hash("transfer", demand.subject(), id);
+        String content = Ids.hash(demand.content(), to.name());
+        return new Reservation(hash, id, demand.negated(), content, Status.COMMITTED, "", Map.of(), 0, 0, List.of());
     }
 
     /** Such a change's id belongs to its operation and subject. */

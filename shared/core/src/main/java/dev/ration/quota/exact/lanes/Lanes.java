@@ -79,7 +79,7 @@ public final class Lanes {
             long elsewhere = account.freeable() - account.main().number(Account.OWN);
             return onMain(account, Condition.atLeast(Account.OWN, -amount - elsewhere), shape.holdsOnMain());
         }
-        boolean unchecked = amount < 0 || (layout.isClosed() && !bounded);
+        boolean unchecked = hold.growth() == 0 || (layout.isClosed() && !bounded);
         boolean sealed = account.lanes().stream().anyMatch(lane -> lane.number(BusyAccounts.EPOCH) != layout.epoch());
         // A flush may have used up headroom that the slices were lent from.
         boolean overdrawn = bounded && !unchecked && Figures.total(account.main()) > layout.capOnMain();
@@ -158,7 +158,7 @@ public final class Lanes {
                         shape.lanesFor(
                                 account.sum(Account.HOLDS), account.lanes().size()))
                 .chain(lanes -> {
-                    long amount = Math.max(0, hold.amount());
+                    long amount = hold.growth();
                     var layout = LaneLayout.plan(
                             series,
                             epoch(account) + 1,

@@ -1,0 +1,98 @@
+package dev.ration.quota.exact;
+
+import dev.ration.flow.Ids;
+import dev.ration.flow.Steps;
+import dev.ration.problem.Code;
+import dev.ration.problem.Problem;
+import dev.ration.quota.Decision;
+import dev.ration.quota.Demand;
+import dev.ration.quota.Standing;
+import dev.ration.quota.account.Account;
+import dev.ration.quota.exact.Reservation.Kind;
+import dev.ration.terms.Chain;
+import dev.ration.terms.TermsCache;
+import dev.ration.terms.cache.Cached;
+import dev.ration.terms.subject.Subject;
+import io.smallrye.mutiny.Uni;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves a level's usage from one subject to another, under one reservation. The sender's holds are those of a free, so
+ * its room appears only once the transfer is decided; the receiver's are those of a consume.
+ */
+public final class Transfers {
+    private final TermsCache termsCache;
+    private final Protocol protocol;
+    private final ExactDecisions decisions;
+    private final RandomGenerator random;
+
+    public sealed interface Outcome {}
+
+    /** The standings of both sides afterwards. */
+    public record Done(List<Standing> from, Decision.Allowed to) implements Outcome {}
+
+    /** Its standings are of the accounts that would have grown. */
+    public record Refused(Decision.Refused decision) implements Outcome {}
+
+    Transfers(TermsCache termsCache, Protocol protocol, ExactDecisions decisions, RandomGenerator random) {
+        this.termsCache = termsCache;
+        this.protocol = protocol;
+        this.decisions = decisions;
+        this.random = random;
+    }
+
+    /** The subject of {@code sent} is the sender, to whom the key belongs. */
+    public Uni<Outcome> transfer(Demand sent, Subject to, @Nullable String key) {
+        if (to.equals(sent.subject())) {
+            return Steps.fail(Problem.invalid("must differ from the sender").at("to"));
+        }
+        Reservation draft = Reservation.transferring(key != null ? key : Ids.draw(random), sent, to);
+        var received = new Demand(to, sent.lines());
+        return chains(sent, received, Cached.TO_ALLOW_MILLIS)
+                .chain(chains ->
+                        chains.stream().allMatch(chain -> chain.resource().isLevel())
+                                ? Steps.just(chains)
+                                : chains(sent, received, Cached.TO_REFUSE_MILLIS))
+                .chain(chains -> protocol.run(draft, Kind.TRANSFER, key != null, chains))
+                .chain(outcome -> outcome instanceof Protocol.Refused refused
+                        ? refusal(sent, received, refused)
+                        : done(Protocol.matching(draft, outcome)));
+    }
+
+    private Uni<List<Chain>> chains(Demand sent, Demand received, long maxAgeMillis) {
+        return Steps.all(List.of(sent, received), side -> side.chains(termsCache, maxAgeMillis))
+                .map(sides -> Stream.concat(sides.get(0).stream(), sides.get(1).stream())
+                        .toList());
+    }
+
+    private Uni<Outcome> done(Protocol.Written written) {
+        List<Chain> chains = written.chains();
+        int lines = chains.size() / 2;
+        return Steps.all(
+                        List.of(chains.subList(0, lines), chains.subList(lines, chains.size())),
+                        side -> decisions.granted(side, written.seen()))
+                .map(sides -> new Done(sides.get(0).standings(), sides.get(1)));
+    }
+
+    private Uni<Outcome> refusal(Demand sent, Demand received, Protocol.Refused refused) {
+        Account full = refused.full();
+        if (full.key().subject().equals(sent.subject())) {
+            return Steps.fail(new Problem(
+                    Code.EXCEEDS_USAGE,
+                    sent.subject() + " has only " + Math.max(0, full.freeable()) + " of "
+                            + full.key().resource() + " of its own to transfer"));
+        }
+        int lines = sent.lines().size();
+        List<Chain> growing = new ArrayList<>();
+        for (int line = 0; line < lines; line++) {
+            Leg leg = Leg.between(refused.chains().get(line), refused.chains().get(lines + line), 0)
+                    .get(1);
+            growing.add(new Chain(leg.chain().terms().subList(0, leg.length())));
+        }
+        return decisions.refusal(received, new Protocol.Refused(growing, full)).map(Refused::new);
+    }
+}
