@@ -13,3 +13,29 @@ const { emit } = IncomingMessage.prototype;
 IncomingMessage.prototype.emit = function (event, ...details) {
   return event === 'error' && details[0]?.code === 'ECONNRESET' ? false : emit.call(this, event, ...details);
 };
+
+// It takes a request to add an index, and adds none. Ration adds one before any item has its keys, so none needs filling.
+const { types } = require('./node_modules/dynalite/validations/updateTable');
+const creation = require('./node_modules/dynalite/validations/createTable').types;
+
+types.AttributeDefinitions = { ...creation.AttributeDefinitions, notNull: false };
+types.GlobalSecondaryIndexUpdates.children.children.Create.children.ProvisionedThroughput.notNull = false;
+
+const action = require.resolve('./node_modules/dynalite/actions/updateTable');
+const updateTable = require(action);
+
+require.cache[action].exports = (store, request, answer) => {
+  const index = request.GlobalSecondaryIndexUpdates?.[0]?.Create;
+  if (!index) return updateTable(store, request, answer);
+  store.tableDb.lock(request.TableName, (release) => {
+    const done = release(answer);
+    store.getTable(request.TableName, false, (error, table) => {
+      if (error) return done(error);
+      if (!table.GlobalSecondaryIndexes.some(({ IndexName }) => IndexName === index.IndexName)) {
+        table.AttributeDefinitions.push(...request.AttributeDefinitions);
+        table.GlobalSecondaryIndexes.push({ ...index, IndexStatus: 'ACTIVE' });
+      }
+      store.tableDb.put(request.TableName, table, (failure) => done(failure, { TableDescription: table }));
+    });
+  });
+};

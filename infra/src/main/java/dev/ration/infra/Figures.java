@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import software.amazon.awscdk.services.cloudwatch.IMetric;
 import software.amazon.awscdk.services.cloudwatch.MathExpression;
 import software.amazon.awscdk.services.cloudwatch.Metric;
@@ -82,14 +83,15 @@ final class Figures {
     /** A throttled index throttles the table's writes too. */
     IMetric tableThrottles() {
         Map<String, String> whole = Map.of("TableName", table.getTableName());
-        Map<String, String> index =
-                Map.of("TableName", table.getTableName(), "GlobalSecondaryIndexName", Schema.DUE_INDEX);
+        Function<String, Map<String, String>> index =
+                name -> Map.of("TableName", table.getTableName(), "GlobalSecondaryIndexName", name);
         return total(
                 "throttled",
                 List.of(
                         sum("AWS/DynamoDB", "ReadThrottleEvents", whole),
                         sum("AWS/DynamoDB", "WriteThrottleEvents", whole),
-                        sum("AWS/DynamoDB", "WriteThrottleEvents", index)));
+                        sum("AWS/DynamoDB", "WriteThrottleEvents", index.apply(Schema.DUE_INDEX)),
+                        sum("AWS/DynamoDB", "WriteThrottleEvents", index.apply(Schema.RANK_INDEX))));
     }
 
     static IMetric streamLag(IFunction aggregate) {

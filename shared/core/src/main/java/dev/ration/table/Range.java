@@ -2,8 +2,16 @@ package dev.ration.table;
 
 import dev.ration.problem.Problem;
 
-/** The items of one partition whose sort keys lie between two bounds, both included. */
-public record Range(String partition, String from, String to, boolean descending) {
+/**
+ * The items of one partition whose sort keys lie between two bounds, both included.
+ *
+ * @param ranked whether these are a ranking and ranks of {@link Schema#RANK_INDEX}, which lags, and is read only upwards
+ */
+public record Range(String partition, String from, String to, boolean descending, boolean ranked) {
+    public Range(String partition, String from, String to, boolean descending) {
+        this(partition, from, to, descending, false);
+    }
+
     public static Range of(String partition) {
         return new Range(partition, " ", "\u007f", false);
     }
@@ -19,7 +27,11 @@ public record Range(String partition, String from, String to, boolean descending
     }
 
     Range startingAt(String sort) {
-        return new Range(partition, sort, to, descending);
+        return new Range(partition, sort, to, descending, ranked);
+    }
+
+    Range inRankIndex() {
+        return new Range(partition, from, to, false, true);
     }
 
     public Range reversed() {

@@ -11,6 +11,14 @@ public final class Schema {
     public static final String DUE_QUEUE = "dueQueue";
     public static final String DUE_AT = "dueAt";
 
+    /** A sparse index of whole items, for reports and search. No two items of a ranking have the same rank. */
+    public static final String RANK_INDEX = "rank";
+
+    public static final String RANKING = "ranking";
+
+    /** ASCII, so that every store puts ranks in the same order. */
+    public static final String RANK = "rank";
+
     /** Epoch seconds after which the table may drop a finished item. */
     public static final String TTL = "ttl";
 

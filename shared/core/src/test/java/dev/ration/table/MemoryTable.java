@@ -54,6 +54,18 @@ public final class MemoryTable implements Table {
 
     @Override
     public Uni<Page> query(Range range, @Nullable Item after, int limit) {
+        if (range.ranked()) {
+            return Uni.createFrom()
+                    .item(() -> page(
+                            items.values().stream()
+                                    .filter(item -> range.partition()
+                                            .equals(item.values().get(Schema.RANKING)))
+                                    .filter(item -> range.holds(new Key(range.partition(), item.text(Schema.RANK))))
+                                    .filter(item -> after == null
+                                            || item.text(Schema.RANK).compareTo(after.text(Schema.RANK)) > 0)
+                                    .sorted(Comparator.comparing(item -> item.text(Schema.RANK))),
+                            limit));
+        }
         return Uni.createFrom().item(() -> {
             NavigableMap<Key, Item> all = items.subMap(
                     new Key(range.partition(), range.from()), true, new Key(range.partition(), range.to()), true);

@@ -121,6 +121,23 @@ public abstract class TableContract {
     }
 
     @Test
+    void theRankIndexFollowsItsItemsAndHasAllTheirAttributes() {
+        for (int i = 0; i < 6; i++) {
+            write(new Update(new Key("p" + i, "s" + i)).set(Schema.RANKING, "r").set(Schema.RANK, "a" + (9 - i)));
+        }
+        write(new Update(new Key("p0", "s0")).set(Schema.RANK, "a1"));
+        write(new Update(new Key("p1", "s1")).set(Schema.RANKING, "r2"));
+        write(new Update(new Key("p2", "s2")).remove(Schema.RANKING).remove(Schema.RANK));
+        await(table().delete(new Key("p3", "s3")));
+        Item changed = write(new Update(new Key("p4", "s4")).set("n", 7));
+        write(new Update(new Key("p6", "s6")).set(Schema.RANKING, "r").set(Schema.RANK, "b1"));
+        Range range = Range.of("r", "a").inRankIndex();
+
+        assertThat(sorts(after -> table().query(range, after, 2))).containsExactly("s0", "s5", "s4");
+        assertThat(await(table().queryAll(range.startingAt("a5")))).containsExactly(changed);
+    }
+
+    @Test
     void aScanFindsEveryItemWithThePrefixOnce() {
         IntStream.range(0, 12).forEach(i -> write(new Update(new Key((i % 4 == 0 ? "keep#" : "skip#") + i, "s" + i))));
         assertThat(sorts(after -> table().scan("keep#", after, 5))).containsExactlyInAnyOrder("s0", "s4", "s8");

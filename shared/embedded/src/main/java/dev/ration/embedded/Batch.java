@@ -8,6 +8,7 @@ import dev.ration.table.Key;
 import dev.ration.table.Schema;
 import dev.ration.table.Update;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -89,6 +90,7 @@ final class Batch {
             for (Change change : changes.values()) {
                 addItem(batch, change);
                 addDue(batch, change);
+                addRank(batch, change);
             }
             addLapses(batch);
             cache.changing(changes.keySet());
@@ -141,6 +143,17 @@ final class Batch {
         }
         if (after != null) {
             batch.put(database.due, after, NOTHING);
+        }
+    }
+
+    private void addRank(WriteBatch batch, Change change) throws RocksDBException {
+        byte[] before = Layout.rank(change.before);
+        byte[] after = Layout.rank(change.after);
+        if (before != null && !Arrays.equals(before, after)) {
+            batch.delete(database.ranks, before);
+        }
+        if (after != null) {
+            batch.put(database.ranks, after, Layout.rankValue(change.key, change.stored));
         }
     }
 

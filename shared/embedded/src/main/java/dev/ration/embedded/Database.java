@@ -55,6 +55,7 @@ final class Database {
     final ColumnFamilyHandle items;
     final ColumnFamilyHandle due;
     final ColumnFamilyHandle lapses;
+    final ColumnFamilyHandle ranks;
     final WriteOptions synced = own(new WriteOptions()).setSync(true);
     final ReadOptions inPartition = own(new ReadOptions()).setPrefixSameAsStart(true);
 
@@ -71,6 +72,7 @@ final class Database {
         var ofIndex = family(memory.indexBufferBytes())
                 .setLevel0FileNumCompactionTrigger(2)
                 .setTableFormatConfig(files(blocks));
+        var ofRanks = family(memory.rankBufferBytes()).setTableFormatConfig(files(blocks));
         var options = own(new DBOptions())
                 .setCreateIfMissing(true)
                 .setCreateMissingColumnFamilies(true)
@@ -93,7 +95,8 @@ final class Database {
                     List.of(
                             new ColumnFamilyDescriptor(RocksDB.DEFAULT_COLUMN_FAMILY, ofItems),
                             new ColumnFamilyDescriptor("due".getBytes(UTF_8), ofIndex),
-                            new ColumnFamilyDescriptor("lapses".getBytes(UTF_8), ofIndex)),
+                            new ColumnFamilyDescriptor("lapses".getBytes(UTF_8), ofIndex),
+                            new ColumnFamilyDescriptor("ranks".getBytes(UTF_8), ofRanks)),
                     families));
         } catch (RocksDBException e) {
             owned.forEach(AbstractNativeReference::close);
@@ -102,6 +105,7 @@ final class Database {
         items = families.get(0);
         due = families.get(1);
         lapses = families.get(2);
+        ranks = families.get(3);
     }
 
     /** Keeps it open while the work runs: a call to a closed RocksDB would end the process. */

@@ -15,12 +15,13 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The keys in RocksDB's three column families. Text is UTF-8, and has its length before it unless it comes last.
+ * The keys in RocksDB's four column families. Text is UTF-8, and has its length before it unless it comes last.
  *
  * <pre>
  * items   checksum of the kind, checksum of the partition, partition, sort
  * due     queue, instant, the item's key
  * lapses  minute, a number that no other entry has; the value lists items' keys
+ * ranks   ranking, rank; the value lists the item's key, and then has the item
  * </pre>
  *
  * A partition's <em>kind</em> is what comes before its first {@code #}. So a scan reads only its own kind, and the
@@ -87,6 +88,34 @@ final class Layout {
         return new Item(
                 key(entry, instant + Long.BYTES),
                 Map.of(Schema.DUE_QUEUE, queue, Schema.DUE_AT, bytes.getLong(instant) ^ Long.MIN_VALUE));
+    }
+
+    /** The key of the item's entry in the rank index, if it has one. */
+    static byte @Nullable [] rank(Item item) {
+        return item.values().get(Schema.RANKING) instanceof String ranking
+                        && item.values().get(Schema.RANK) instanceof String rank
+                ? rank(ranking, rank)
+                : null;
+    }
+
+    static byte[] rank(String ranking, String rank) {
+        byte[] name = ranking.getBytes(UTF_8);
+        byte[] place = rank.getBytes(UTF_8);
+        return sized(ByteBuffer.allocate(Character.BYTES + name.length + place.length), name)
+                .put(place)
+                .array();
+    }
+
+    static byte[] rankValue(byte[] key, byte[] stored) {
+        return sized(ByteBuffer.allocate(Character.BYTES + key.length + stored.length), key)
+                .put(stored)
+                .array();
+    }
+
+    static Item rankItem(byte[] value) {
+        int stored = Character.BYTES + ByteBuffer.wrap(value).getChar();
+        return ItemBytes.read(
+                key(Arrays.copyOf(value, stored), Character.BYTES), Arrays.copyOfRange(value, stored, value.length));
     }
 
     /** The first minute at whose start the item has lapsed. */

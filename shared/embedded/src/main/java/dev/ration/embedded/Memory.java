@@ -23,7 +23,11 @@ public record Memory(long heapBytes, long nativeBytes) {
         return itemBufferBytes() / 8;
     }
 
+    long rankBufferBytes() {
+        return itemBufferBytes() / 2;
+    }
+
     long blockCacheBytes() {
-        return nativeBytes - 2 * itemBufferBytes() - 4 * indexBufferBytes();
+        return nativeBytes - 2 * itemBufferBytes() - 4 * indexBufferBytes() - 2 * rankBufferBytes();
     }
 }

@@ -44,6 +44,9 @@ final class Reads implements AutoCloseable {
     }
 
     Page query(Range range, @Nullable Item after, int limit) {
+        if (range.ranked()) {
+            return ranked(range, after, limit);
+        }
         if (partitions == null) {
             partitions = database.rocks.newIterator(database.items, database.inPartition);
         }
@@ -111,6 +114,19 @@ final class Reads implements AutoCloseable {
         if (partitions != null) {
             partitions.close();
         }
+    }
+
+    private Page ranked(Range range, @Nullable Item after, int limit) {
+        byte[] from = after == null
+                ? Layout.rank(range.partition(), range.from())
+                : Layout.justAfter(Layout.rank(range.partition(), after.text(Schema.RANK)));
+        List<Item> found = new ArrayList<>();
+        visit(
+                database.ranks,
+                from,
+                Layout.justAfter(Layout.rank(range.partition(), range.to())),
+                (key, entries) -> found.add(Layout.rankItem(entries.value())) && found.size() < limit);
+        return new Page(found, found.size() < limit ? null : found.get(limit - 1));
     }
 
     /** Goes on for as long as the visit answers true. Told where to stop, RocksDB skips no deletions beyond that. */

@@ -31,6 +31,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.rocksdb.RocksDBException;
 
 class EmbeddedTableTest extends TableContract {
     /** So little that items leave the cache, and buffers are written out and compacted, within a test. */
@@ -58,6 +59,22 @@ class EmbeddedTableTest extends TableContract {
     @Override
     protected Table table() {
         return table;
+    }
+
+    @Test
+    void aFolderOfAnEarlierReleaseGainsTheRankIndex() throws RocksDBException {
+        await(table.update(new Update(KEY).set("n", 1)));
+        table.close();
+        var earlier = new Database(folder.resolve("new/table"), LITTLE);
+        earlier.rocks.dropColumnFamily(earlier.ranks);
+        earlier.close();
+
+        open();
+
+        Item item = await(table.update(new Update(KEY).set(Schema.RANKING, "r").set(Schema.RANK, "a")))
+                .orElseThrow();
+        assertThat(item.number("n")).isEqualTo(1);
+        assertThat(await(table.queryAll(new Range("r", "a", "b", false, true)))).containsExactly(item);
     }
 
     @Test

@@ -105,8 +105,21 @@ public final class DynamoTable implements Table, AutoCloseable {
     @Override
     public Uni<Page> query(Range range, @Nullable Item after, int limit) {
         var words = new Expressions();
-        String keys = words.name(Schema.PARTITION) + "=" + words.value(range.partition()) + " AND "
-                + words.name(Schema.SORT) + " BETWEEN " + words.value(range.from()) + " AND " + words.value(range.to());
+        String keys = words.name(range.ranked() ? Schema.RANKING : Schema.PARTITION) + "="
+                + words.value(range.partition()) + " AND " + words.name(range.ranked() ? Schema.RANK : Schema.SORT)
+                + " BETWEEN " + words.value(range.from()) + " AND " + words.value(range.to());
+        if (range.ranked()) {
+            Item place = after == null
+                    ? null
+                    : new Item(
+                            after.key(),
+                            Map.of(Schema.RANKING, range.partition(), Schema.RANK, after.text(Schema.RANK)));
+            return page(
+                    QueryRequest.builder().indexName(Schema.RANK_INDEX).keyConditionExpression(keys),
+                    words,
+                    place,
+                    limit);
+        }
         var request = QueryRequest.builder()
                 .keyConditionExpression(keys)
                 .consistentRead(true)

@@ -22,6 +22,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import software.amazon.awssdk.services.dynamodb.model.GlobalSecondaryIndex;
 
 class DynamoTableTest extends TableContract {
     private DynamoTable table;
@@ -82,6 +83,36 @@ class DynamoTableTest extends TableContract {
             Awaitility.await()
                     .untilAsserted(() -> assertThat(store.storedBytes()).isLessThan(300L * noise.length));
         }
+    }
+
+    @Test
+    void aTableOfAnEarlierReleaseGainsTheRankIndex() {
+        var client = DynamoClients.local(Dynalite.shared().endpoint());
+        String name = "test-" + UUID.randomUUID();
+        LocalTables.createIfMissing(client, name + "-new");
+        var model = client.describeTable(request -> request.tableName(name + "-new"))
+                .join()
+                .table();
+        var due = model.globalSecondaryIndexes().get(0);
+        client.createTable(old -> old.tableName(name)
+                        .billingMode("PAY_PER_REQUEST")
+                        .attributeDefinitions(model.attributeDefinitions().subList(0, 4))
+                        .keySchema(model.keySchema())
+                        .globalSecondaryIndexes(GlobalSecondaryIndex.builder()
+                                .indexName(due.indexName())
+                                .keySchema(due.keySchema())
+                                .projection(due.projection())
+                                .build()))
+                .join();
+
+        LocalTables.createIfMissing(client, name);
+        table.close();
+        table = new DynamoTable(client, name, Metrics.none());
+
+        Item item = await(table.update(
+                        new Update(Key.alone("p")).set(Schema.RANKING, "r").set(Schema.RANK, "a")))
+                .orElseThrow();
+        assertThat(await(table.queryAll(new Range("r", "a", "b", false, true)))).containsExactly(item);
     }
 
     private static DynamoTable create(Dynalite store) {
