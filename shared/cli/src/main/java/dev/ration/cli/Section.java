@@ -1,7 +1,9 @@
 package dev.ration.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ration.rate.Labels;
+import dev.ration.table.Versions;
 import dev.ration.wire.DomainJson;
 import dev.ration.wire.LimitsFile;
 import dev.ration.wire.PolicyJson;
@@ -38,8 +40,11 @@ enum Section {
         this.put = put;
     }
 
+    /** As a file would have them. */
     List<JsonNode> stored(Service service) {
-        return service.list(list, listed, Map.of());
+        List<JsonNode> entries = service.list(list, listed, Map.of());
+        entries.forEach(entry -> ((ObjectNode) entry).remove(Versions.ATTRIBUTE));
+        return entries;
     }
 
     /** The fields that tell an entry from the others, which are also the query that deletes it. */

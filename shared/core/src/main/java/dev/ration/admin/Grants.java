@@ -21,6 +21,7 @@ import dev.ration.terms.SubjectRecord;
 import dev.ration.terms.TermsCache;
 import dev.ration.terms.cache.Cached;
 import dev.ration.terms.subject.Subject;
+import dev.ration.value.Names;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
 import java.util.Map;
@@ -76,7 +77,7 @@ public final class Grants {
     }
 
     /** Ends a grant now. Ids belong to their subject, so the subject must be given if several use this one. */
-    public Uni<Grant> revoke(String actor, String id, @Nullable Subject subject) {
+    public Uni<Grant> revoke(String actor, String id, @Nullable Subject subject, Names resources) {
         Uni<List<Subject>> holders = subject != null
                 ? Steps.just(List.of(subject))
                 : table.query(TableKeys.grantHolders(id), null, Table.PAGE)
@@ -91,6 +92,7 @@ public final class Grants {
                     List<Grant> known = items.stream()
                             .filter(Item::exists)
                             .map(item -> item.read(Grant::read))
+                            .filter(grant -> resources.includes(grant.resource()))
                             .toList();
                     List<Grant> live = known.stream()
                             .filter(grant -> now < grant.validUntilMillis())

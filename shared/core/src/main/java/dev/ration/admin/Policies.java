@@ -5,9 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.ration.audit.Changes;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
+import dev.ration.problem.Problem;
 import dev.ration.table.Item;
-import dev.ration.table.Key;
 import dev.ration.table.Listing;
+import dev.ration.table.Page;
 import dev.ration.table.Range;
 import dev.ration.table.Table;
 import dev.ration.table.TableKeys;
@@ -17,6 +18,7 @@ import dev.ration.terms.PolicySet;
 import dev.ration.terms.Resource;
 import dev.ration.terms.Scope;
 import dev.ration.terms.TermsCache;
+import dev.ration.value.Names;
 import io.smallrye.mutiny.Uni;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -35,7 +37,7 @@ public final class Policies {
     private final TermsCache termsCache;
     private final PolicyWrites writes;
 
-    public record Stored(Policy policy, Resource resource) {}
+    public record Stored(Policy policy, Resource resource, long version) {}
 
     public Policies(Table table, TermsCache termsCache, Reviews reviews, Changes changes, Time time) {
         this.table = table;
@@ -62,24 +64,55 @@ public final class Policies {
     }
 
     /** The first page has all the policies for types and plans; those for single subjects follow, page by page. */
-    public Uni<Listing<Stored>> list(@Nullable String resource, @Nullable String next, int limit) {
-        Range range = TableKeys.ownPolicyIndex(resource);
+    public Uni<Listing<Stored>> list(Names resources, @Nullable String next, int limit) {
         return termsCache
                 .policySet(0)
-                .chain(policySet -> table.query(range, next == null ? null : range.resume(next), limit)
-                        .chain(page -> indexed(page.items(), policySet).map(own -> {
-                            Stream<Policy> general =
-                                    next == null ? policySet.policies().values().stream() : Stream.empty();
-                            List<Stored> found = Stream.concat(general, own.stream())
-                                    .filter(policy -> resource == null
-                                            || policy.scope().resource().equals(resource))
-                                    .flatMap(policy -> Stream.ofNullable(policySet
-                                                    .resources()
-                                                    .get(policy.scope().resource()))
-                                            .map(defined -> new Stored(policy, defined)))
-                                    .toList();
-                            return new Listing<>(found, page.listing(Item::key).next());
-                        })));
+                .chain(policySet -> (next == null
+                                ? table.queryAll(TableKeys.PLAN_POLICIES)
+                                : Steps.just(List.<Item>of()))
+                        .chain(general -> indexPage(resources, policySet, next, limit)
+                                .chain(page -> indexed(page.items())
+                                        .map(own -> new Listing<>(
+                                                Stream.concat(
+                                                                general.stream()
+                                                                        .filter(item -> TableKeys.isPolicy(item.key())),
+                                                                own.stream())
+                                                        .flatMap(item ->
+                                                                Stream.ofNullable(PolicyWrites.stored(item, policySet)))
+                                                        .filter(stored -> resources.includes(stored.resource()
+                                                                .name()))
+                                                        .toList(),
+                                                page.listing(Item::key).next())))));
+    }
+
+    /** It reads no entry of another resource, so no page token names one. */
+    private Uni<Page> indexPage(Names resources, PolicySet policySet, @Nullable String next, int limit) {
+        Item place = next == null ? null : TableKeys.ownPolicyIndex(null).resume(next);
+        List<Range> ranges = resources.includesAll()
+                ? List.of(TableKeys.ownPolicyIndex(null))
+                : policySet.resources().keySet().stream()
+                        .filter(resources::includes)
+                        .sorted()
+                        .map(TableKeys::ownPolicyIndex)
+                        .dropWhile(range -> place != null && !range.holds(place.key()))
+                        .toList();
+        if (place != null && ranges.isEmpty()) {
+            throw Problem.invalid("is not a page token of this listing").at("next");
+        }
+        return fill(ranges, place, List.of(), limit);
+    }
+
+    private Uni<Page> fill(List<Range> ranges, @Nullable Item after, List<Item> found, int limit) {
+        if (ranges.isEmpty() || found.size() == limit) {
+            return Steps.just(new Page(found, ranges.isEmpty() ? null : found.get(limit - 1)));
+        }
+        return table.query(ranges.get(0), after, limit - found.size()).chain(page -> {
+            List<Item> more =
+                    Stream.concat(found.stream(), page.items().stream()).toList();
+            return page.last() != null
+                    ? Steps.just(new Page(more, page.last()))
+                    : fill(ranges.subList(1, ranges.size()), null, more, limit);
+        });
     }
 
     private Uni<List<Scope>> scopes(PolicySet policySet, String resource, int enough) {
@@ -88,8 +121,11 @@ public final class Policies {
         var place = new AtomicReference<@Nullable Item>();
         return Steps.repeat(() -> table.query(range, place.get(), enough)
                         .invoke(page -> place.set(page.last()))
-                        .chain(page -> indexed(page.items(), policySet))
-                        .invoke(found::addAll)
+                        .chain(page -> indexed(page.items()))
+                        .invoke(items -> items.stream()
+                                .map(policySet::inForce)
+                                .filter(Item::exists)
+                                .forEach(item -> found.add(item.read(Policy::read))))
                         .map(more -> place.get() != null && found.size() < enough))
                 .replaceWith(found)
                 .map(own -> Stream.concat(policySet.policies().values().stream(), own.stream())
@@ -118,26 +154,16 @@ public final class Policies {
         List<Resource> unknown = resources.values().stream()
                 .filter(resource -> !policySet.resources().containsKey(resource.name()))
                 .toList();
-        List<Stored> batch = drafts.stream()
-                .map(PolicyDraft::policy)
-                .map(policy -> new Stored(
-                        policy, requireNonNull(resources.get(policy.scope().resource()))))
-                .toList();
         // No resource is ever removed, so each new check finds fewer unknown ones.
-        return writes.create(unknown, policySet)
-                .chain(first -> first ? writes.put(actor, batch, policySet).replaceWith(batch) : put(actor, drafts));
+        return writes.checkVersions(drafts, policySet)
+                .chain(() -> writes.create(unknown, policySet))
+                .chain(first -> first ? writes.put(actor, drafts, resources, policySet) : put(actor, drafts));
     }
 
     /** An index entry is written before its policy, so one may point at nothing. */
-    private Uni<List<Policy>> indexed(List<Item> entries, PolicySet policySet) {
-        List<Key> keys = entries.stream()
+    private Uni<List<Item>> indexed(List<Item> entries) {
+        return table.getAll(entries.stream()
                 .map(entry -> TableKeys.ownPolicyOf(entry.key()))
-                .toList();
-        return table.getAll(keys)
-                .map(items -> items.stream()
-                        .map(policySet::inForce)
-                        .filter(Item::exists)
-                        .map(item -> item.read(Policy::read))
-                        .toList());
+                .toList());
     }
 }

@@ -15,7 +15,9 @@ import dev.ration.table.Schema;
 import dev.ration.table.Table;
 import dev.ration.table.TableKeys;
 import dev.ration.table.Update;
+import dev.ration.table.Versions;
 import dev.ration.terms.Policy;
+import dev.ration.terms.PolicyDraft;
 import dev.ration.terms.PolicySet;
 import dev.ration.terms.Resource;
 import dev.ration.terms.Scope;
@@ -28,6 +30,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +51,13 @@ final class PolicyWrites {
 
     /** A resource that is new has no accounts to review. */
     private final Changes.Kind ofNewResource;
+
+    /** One request. Its {@code version} is drawn when a policy first needs it. */
+    private record Batch(
+            Map<String, Resource> resources,
+            PolicySet policySet,
+            Uni<Long> version,
+            Map<Scope, Policies.Stored> results) {}
 
     PolicyWrites(Table table, TermsCache termsCache, Reviews reviews, Changes changes, Time time) {
         this.table = table;
@@ -74,37 +84,56 @@ final class PolicyWrites {
                         .map(done -> first.get());
     }
 
-    /** {@code policySet} is what the batch was checked against. */
-    Uni<Void> put(String actor, List<Policies.Stored> batch, PolicySet policySet) {
-        Map<Resource, List<Policies.Stored>> redefining = new LinkedHashMap<>();
-        List<Policies.Stored> plain = new ArrayList<>();
-        for (Policies.Stored stored : batch) {
-            Resource before = policySet.resources().get(stored.resource().name());
-            if (before == null || before.fields().equals(stored.resource().fields())) {
-                plain.add(stored);
+    /** Refuses a stale batch before any of it is written. Each write checks its own version again. */
+    Uni<Void> checkVersions(List<PolicyDraft> drafts, PolicySet policySet) {
+        return Steps.each(
+                drafts.stream().filter(draft -> draft.version() != Versions.ANY).toList(),
+                draft -> current(draft, policySet));
+    }
+
+    /** {@code policySet} is what the drafts were checked against, and {@code resources} are those that they describe. */
+    Uni<List<Policies.Stored>> put(
+            String actor, List<PolicyDraft> drafts, Map<String, Resource> resources, PolicySet policySet) {
+        Map<Resource, List<PolicyDraft>> redefining = new LinkedHashMap<>();
+        List<PolicyDraft> plain = new ArrayList<>();
+        for (PolicyDraft draft : drafts) {
+            Resource resource =
+                    requireNonNull(resources.get(draft.policy().scope().resource()));
+            Resource before = policySet.resources().get(resource.name());
+            if (before == null || before.fields().equals(resource.fields())) {
+                plain.add(draft);
             } else {
                 redefining
-                        .computeIfAbsent(stored.resource(), unused -> new ArrayList<>())
-                        .add(stored);
+                        .computeIfAbsent(resource, unused -> new ArrayList<>())
+                        .add(draft);
             }
         }
+        var batch = new Batch(
+                resources,
+                policySet,
+                Uni.createFrom().deferred(() -> Versions.draw(table)).memoize().indefinitely(),
+                new ConcurrentHashMap<>());
         return Steps.inTurn(
                         List.copyOf(redefining.entrySet()),
-                        each -> redefine(actor, each.getKey(), each.getValue(), policySet))
-                .chain(() -> Steps.all(plain, stored -> edit(stored, policySet, 0)))
-                .chain(edits -> changes.make(actor, edits));
+                        each -> redefine(actor, each.getKey(), each.getValue(), batch))
+                .chain(() -> Steps.all(plain, draft -> edit(draft, batch, 0)))
+                .chain(edits -> changes.make(actor, edits))
+                .map(done -> drafts.stream()
+                        .map(draft -> requireNonNull(
+                                batch.results().get(draft.policy().scope())))
+                        .toList());
     }
 
     Uni<Policies.Stored> delete(String actor, Scope scope, PolicySet policySet) {
         return table.get(scope.key()).chain(item -> {
-            Policies.Stored stored = stored(item, scope, policySet);
+            Policies.Stored stored = stored(item, policySet);
             if (stored == null) {
                 copyOf(scope).outdate();
                 return Steps.fail(new Problem(Code.NO_POLICY, "There is no policy for " + scope.fields()));
             }
             var edit = new Changes.Edit(
                     kind,
-                    new Audit.Change(KIND, fields(stored), Map.of()),
+                    new Audit.Change(KIND, fields(stored.policy(), stored.resource()), Map.of()),
                     copyOf(scope),
                     entry -> table.delete(scope.key()));
             return changes.make(actor, List.of(edit)).replaceWith(stored);
@@ -115,24 +144,28 @@ final class PolicyWrites {
         return TableKeys.ownPolicyEntry(String.valueOf(scope.subject()), scope.resource());
     }
 
-    private Uni<Void> redefine(String actor, Resource resource, List<Policies.Stored> batch, PolicySet policySet) {
-        Update attempt = new Update(TableKeys.resource(resource.name()))
-                .add(ATTEMPT, 1)
-                .when(Condition.is(Staged.REVISION, policySet.revision(resource.name())))
-                .repeatable();
-        return unlessOvertaken(attempt, resource)
+    private Uni<Void> redefine(String actor, Resource resource, List<PolicyDraft> drafts, Batch batch) {
+        PolicySet policySet = batch.policySet();
+        return unlessOvertaken(attempt(resource.name(), policySet), resource)
                 .map(item -> item.number(ATTEMPT))
                 .chain(revision -> {
                     Update definition = defining(resource, policySet)
                             .set(Staged.REVISION, revision)
                             .when(Condition.is(ATTEMPT, revision));
-                    return Steps.all(batch, stored -> edit(stored, policySet, revision))
+                    return Steps.all(drafts, draft -> edit(draft, batch, revision))
                             .chain(edits -> changes.makeTogether(
                                     actor,
                                     edits,
                                     termsCache.copyOfPolicySet(),
                                     () -> unlessOvertaken(definition, resource)));
                 });
+    }
+
+    private static Update attempt(String resource, PolicySet policySet) {
+        return new Update(TableKeys.resource(resource))
+                .add(ATTEMPT, 1)
+                .when(Condition.is(Staged.REVISION, policySet.revision(resource)))
+                .repeatable();
     }
 
     private Update defining(Resource resource, PolicySet policySet) {
@@ -143,25 +176,79 @@ final class PolicyWrites {
     }
 
     /** With a revision above 0, the policy is staged for it. */
-    private Uni<Changes.Edit> edit(Policies.Stored stored, PolicySet policySet, long revision) {
-        Scope scope = stored.policy().scope();
-        return table.get(scope.key()).map(item -> {
-            Policies.Stored before = stored(item, scope, policySet);
-            Update write = new Update(scope.key()).remove(Staged.REVISION).repeatable();
-            Stream.concat(Policy.OPTIONAL.stream(), item.values().keySet().stream())
-                    .filter(name -> !name.equals(Schema.FORMAT))
-                    .forEach(write::remove);
-            write.setAll(stored.policy().fields());
-            if (revision > 0) {
-                Staged.stage(write, revision, before == null ? null : before.policy());
-            }
-            Uni<?> indexed = scope.subject() == null ? Steps.done() : list(scope);
-            return new Changes.Edit(
-                    policySet.resources().containsKey(scope.resource()) ? kind : ofNewResource,
-                    new Audit.Change(KIND, before == null ? Map.of() : fields(before), fields(stored)),
-                    copyOf(scope),
-                    entry -> indexed.chain(() -> unlessOvertaken(write.set(Changes.ENTRY, entry), stored.resource())));
+    private Uni<Changes.Edit> edit(PolicyDraft draft, Batch batch, long revision) {
+        Scope scope = draft.policy().scope();
+        PolicySet policySet = batch.policySet();
+        Resource resource = requireNonNull(batch.resources().get(scope.resource()));
+        return current(draft, policySet).chain(item -> {
+            Policies.Stored before = stored(item, policySet);
+            var change = new Audit.Change(
+                    KIND,
+                    before == null ? Map.of() : fields(before.policy(), before.resource()),
+                    fields(draft.policy(), resource));
+            return (before != null && change.before().equals(change.after())
+                            ? Steps.just(before.version())
+                            : batch.version())
+                    .map(version -> {
+                        batch.results().put(scope, new Policies.Stored(draft.policy(), resource, version));
+                        Update write = writing(draft.policy(), item).set(Versions.ATTRIBUTE, version);
+                        if (revision > 0) {
+                            Staged.stage(write, revision, policySet.inForce(item));
+                        }
+                        Uni<?> indexed = scope.subject() == null ? Steps.done() : list(scope);
+                        return new Changes.Edit(
+                                policySet.resources().containsKey(scope.resource()) ? kind : ofNewResource,
+                                change,
+                                copyOf(scope),
+                                entry -> indexed.chain(() -> draft.version() == Versions.ANY
+                                        ? unlessOvertaken(write.set(Changes.ENTRY, entry), resource)
+                                        : replace(
+                                                draft,
+                                                item,
+                                                write.set(Changes.ENTRY, entry),
+                                                entry,
+                                                revision > 0,
+                                                policySet)));
+                    });
         });
+    }
+
+    private Uni<Item> current(PolicyDraft draft, PolicySet policySet) {
+        return table.get(draft.policy().scope().key())
+                .invoke(item ->
+                        Versions.mustBeCurrent(draft.version(), Versions.of(policySet.inForce(item)), draft.path()));
+    }
+
+    private static Update writing(Policy policy, Item stored) {
+        Update write = new Update(stored.key()).remove(Staged.REVISION).repeatable();
+        Stream.concat(Policy.OPTIONAL.stream(), stored.values().keySet().stream())
+                .filter(name -> !name.equals(Schema.FORMAT))
+                .forEach(write::remove);
+        return write.setAll(policy.fields());
+    }
+
+    /**
+     * Writes only over the item that was read. A redefinition that has staged the policy may still succeed, so a plain
+     * write first takes that chance away; a later redefinition has done so already.
+     */
+    private Uni<?> replace(
+            PolicyDraft draft, Item read, Update write, String entry, boolean staged, PolicySet policySet) {
+        String resource = draft.policy().scope().resource();
+        long revision = policySet.revision(resource);
+        Condition unchanged = Condition.any(
+                Condition.is(Changes.ENTRY, entry),
+                read.has(Changes.ENTRY)
+                        ? Condition.is(Changes.ENTRY, read.text(Changes.ENTRY))
+                        : read.exists()
+                                ? Condition.all(Condition.exists(), Condition.absent(Changes.ENTRY))
+                                : Condition.missing());
+        write.when(staged ? Condition.any(unchanged, Staged.waitsToReplace(draft.version(), revision)) : unchanged);
+        return Steps.inTurn(
+                !staged && read.number(Staged.REVISION) > revision
+                        ? List.of(attempt(resource, policySet), write)
+                        : List.of(write),
+                update -> table.update(update)
+                        .map(written -> written.orElseThrow(() -> Versions.overtaken(draft.path()))));
     }
 
     private Uni<Item> unlessOvertaken(Update update, Resource resource) {
@@ -204,10 +291,13 @@ final class PolicyWrites {
         return scope.subject() == null ? termsCache.copyOfPolicySet() : termsCache.copyOf(scope.subject());
     }
 
-    private static Policies.@Nullable Stored stored(Item item, Scope scope, PolicySet policySet) {
-        Resource resource = policySet.resources().get(scope.resource());
+    /** Null if the item has no policy in force. */
+    static Policies.@Nullable Stored stored(Item item, PolicySet policySet) {
         Item inForce = policySet.inForce(item);
-        return resource == null || !inForce.exists() ? null : new Policies.Stored(inForce.read(Policy::read), resource);
+        Resource resource = inForce.exists() ? policySet.resources().get(inForce.text("resource")) : null;
+        return resource == null
+                ? null
+                : new Policies.Stored(inForce.read(Policy::read), resource, Versions.of(inForce));
     }
 
     private static Scope scope(Audit.Change change) {
@@ -218,9 +308,9 @@ final class PolicyWrites {
                 change.about("subject") == null ? null : change.subject());
     }
 
-    private static Map<String, Object> fields(Policies.Stored stored) {
-        Map<String, Object> fields = stored.policy().fields();
-        fields.putAll(stored.resource().fields());
+    private static Map<String, Object> fields(Policy policy, Resource resource) {
+        Map<String, Object> fields = policy.fields();
+        fields.putAll(resource.fields());
         return fields;
     }
 }

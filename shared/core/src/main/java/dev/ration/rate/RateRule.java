@@ -1,6 +1,7 @@
 package dev.ration.rate;
 
 import dev.ration.problem.Problem;
+import dev.ration.table.Versions;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -17,10 +18,15 @@ public final class RateRule {
     private final boolean pooled;
     private final boolean shadow;
     private final String share;
+    private final long version;
     private @Nullable String name;
 
     /** If it is {@code pooled}, all APIs that it matches share one count. */
     public RateRule(RuleScope scope, List<Limit> limits, boolean pooled, boolean shadow) {
+        this(scope, limits, pooled, shadow, Versions.ANY);
+    }
+
+    private RateRule(RuleScope scope, List<Limit> limits, boolean pooled, boolean shadow, long version) {
         if (limits.isEmpty()) {
             throw Problem.invalid("limits must hold at least one limit");
         }
@@ -29,9 +35,19 @@ public final class RateRule {
             throw Problem.invalid("two limits have the same name");
         }
         this.scope = scope;
+        this.version = version;
         this.pooled = pooled;
         this.shadow = shadow;
         this.share = Binding.share(scope);
+    }
+
+    /** That of a stored rule; in a request, the one that it must replace. Equal rules may differ in it. */
+    public long version() {
+        return version;
+    }
+
+    public RateRule withVersion(long other) {
+        return new RateRule(scope, limits.all(), pooled, shadow, other);
     }
 
     public RuleScope scope() {

@@ -9,10 +9,12 @@ import dev.ration.problem.Code;
 import dev.ration.problem.Problem;
 import dev.ration.table.Cap;
 import dev.ration.table.Condition;
+import dev.ration.table.Item;
 import dev.ration.table.Key;
 import dev.ration.table.Range;
 import dev.ration.table.Table;
 import dev.ration.table.TableKeys;
+import dev.ration.table.Versions;
 import dev.ration.terms.cache.Copy;
 import dev.ration.terms.cache.Stamps;
 import dev.ration.terms.subject.Subject;
@@ -25,6 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +52,8 @@ public final class RateRules {
     private final Changes.Kind kind;
     private final Cap cap;
     private final SharedRuns<String, List<RateRule>> listings = new SharedRuns<>();
+
+    private record Planned(RateRule after, Changes.Edit edit) {}
 
     /** @param reads the table to read the rules in force from, which may fall back on a replica */
     public RateRules(Table table, Table reads, Stamps stamps, Changes changes, Time time, RandomGenerator random) {
@@ -84,7 +89,8 @@ public final class RateRules {
         return shards.currentIndex().map(index -> !index.inUse().isEmpty());
     }
 
-    public Uni<Void> put(String actor, List<RateRule> rules) {
+    /** Gives the rules with their versions. It checks those that they came with before it writes any. */
+    public Uni<List<RateRule>> put(String actor, List<RateRule> rules) {
         Set<RuleScope> scopes = new HashSet<>();
         for (int i = 0; i < rules.size(); i++) {
             if (!scopes.add(rules.get(i).scope())) {
@@ -93,20 +99,26 @@ public final class RateRules {
             }
         }
         Set<Integer> changed = scopes.stream().map(RuleShard::of).collect(Collectors.toSet());
+        Uni<Long> version =
+                Uni.createFrom().deferred(() -> Versions.draw(table)).memoize().indefinitely();
         return addToIndex(changed)
                 .chain(() -> Steps.each(rules, rule -> adopt(rule.scope())))
-                .chain(() -> Steps.all(rules, rule -> stored(rule.scope()).map(before -> putting(before, rule))))
-                .chain(edits -> cap.within(
+                .chain(() -> Steps.all(
+                        IntStream.range(0, rules.size()).boxed().toList(),
+                        i -> planned(rules.get(i), rules.size() == 1 ? "" : "[" + i + "]", version)))
+                .call(planned -> cap.within(
                         TableKeys.RULE_CAP,
-                        (int) edits.stream()
-                                .filter(edit -> edit.change().before().isEmpty())
+                        (int) planned.stream()
+                                .filter(each -> each.edit().change().before().isEmpty())
                                 .count(),
                         () -> shards.all().map(all -> (long) all.size()),
                         new Problem(
                                 Code.TOO_MANY_RULES,
                                 "The most is " + MOST_RULES + " rules; give users a plan in their place"),
-                        () -> changes.make(actor, edits)))
-                .chain(() -> shards.keep(changed));
+                        () -> changes.make(
+                                actor, planned.stream().map(Planned::edit).toList())))
+                .call(() -> shards.keep(changed))
+                .map(planned -> planned.stream().map(Planned::after).toList());
     }
 
     /** Gives the rule that was deleted. */
@@ -213,20 +225,37 @@ public final class RateRules {
         });
     }
 
+    /** {@code version} is drawn when a rule first needs it. */
+    private Uni<Planned> planned(RateRule rule, String path, Uni<Long> version) {
+        return stored(rule.scope()).chain(before -> {
+            long current = before.map(RateRule::version).orElse(Versions.NONE);
+            Versions.mustBeCurrent(rule.version(), current, path);
+            Audit.Change change = change(before.orElse(null), rule);
+            return (change.before().equals(change.after()) ? Steps.just(current) : version)
+                    .map(rule::withVersion)
+                    .map(after -> new Planned(
+                            after,
+                            new Changes.Edit(
+                                    kind,
+                                    change,
+                                    shards.copyOf(RuleShard.of(rule.scope())),
+                                    entry -> write(after, rule.version(), before.isPresent(), entry, path))));
+        });
+    }
+
     /** A rule that replaces another has taken no place under the cap, so it must not become a new one. */
-    private Changes.Edit putting(Optional<RateRule> before, RateRule rule) {
-        return new Changes.Edit(
-                kind,
-                change(before.orElse(null), rule),
-                shards.copyOf(RuleShard.of(rule.scope())),
-                entry -> table.update(RuleItems.write(rule)
-                                .set(Changes.ENTRY, entry)
-                                .when(before.isPresent() ? RuleItems.NOT_DELETED : Condition.ALWAYS))
-                        .map(written -> written.orElseThrow(() -> new Problem(
+    private Uni<Item> write(RateRule rule, long given, boolean replaces, String entry, String path) {
+        Condition condition = given != Versions.ANY
+                ? Condition.any(Condition.is(Changes.ENTRY, entry), RuleItems.hasVersion(given))
+                : replaces ? RuleItems.NOT_DELETED : Condition.ALWAYS;
+        return table.update(RuleItems.write(rule).set(Changes.ENTRY, entry).when(condition))
+                .map(written -> written.orElseThrow(() -> given != Versions.ANY
+                        ? Versions.overtaken(path)
+                        : new Problem(
                                 Code.IN_PROGRESS,
                                 "A rule for the API "
                                         + Problem.quote(rule.scope().api())
-                                        + " was deleted meanwhile; repeat this request"))));
+                                        + " was deleted meanwhile; repeat this request")));
     }
 
     private Uni<Optional<RateRule>> stored(RuleScope scope) {

@@ -11,6 +11,7 @@ import dev.ration.table.Range;
 import dev.ration.table.Schema;
 import dev.ration.table.TableKeys;
 import dev.ration.table.Update;
+import dev.ration.table.Versions;
 import dev.ration.value.Durations;
 import dev.ration.value.Texts;
 import java.util.HashMap;
@@ -77,7 +78,8 @@ final class RuleItems {
                 .remove(Schema.TTL)
                 .setAll(new HashMap<String, Object>(rule.scope().flat()))
                 .set("shadow", rule.shadow())
-                .set("limits", rule.limits().size());
+                .set("limits", rule.limits().size())
+                .set(Versions.ATTRIBUTE, rule.version());
         if (rule.pooled()) {
             update.set(POOLED, true);
         } else {
@@ -95,20 +97,34 @@ final class RuleItems {
         return update.repeatable();
     }
 
+    /** A rule that is not yet moved to its shard has the first version, and no item there. */
+    static Condition hasVersion(long version) {
+        return version == Versions.NONE
+                ? Condition.any(Condition.missing(), Condition.present(DELETED))
+                : Condition.all(
+                        NOT_DELETED,
+                        version == Versions.FIRST
+                                ? Condition.atMost(Versions.ATTRIBUTE, version)
+                                : Condition.is(Versions.ATTRIBUTE, version));
+    }
+
     static RateRule read(Item stored) {
         return stored.read(item -> new RateRule(
-                scope(item),
-                LongStream.range(0, item.number("limits"))
-                        .mapToObj(i -> new Limit(
-                                Limit.parseName(item.text("name" + i)),
-                                item.number("limit" + i),
-                                item.text("per" + i).equals(NO_PERIOD) ? 0 : Limit.parsePer(item.text("per" + i)),
-                                Texts.keyword(Limit.Algorithm.values(), item.text("algorithm" + i)),
-                                item.number("burst" + i),
-                                Texts.keyword(Limit.Counts.values(), item.text("counts" + i))))
-                        .toList(),
-                item.flag(POOLED),
-                item.flag("shadow")));
+                        scope(item),
+                        LongStream.range(0, item.number("limits"))
+                                .mapToObj(i -> new Limit(
+                                        Limit.parseName(item.text("name" + i)),
+                                        item.number("limit" + i),
+                                        item.text("per" + i).equals(NO_PERIOD)
+                                                ? 0
+                                                : Limit.parsePer(item.text("per" + i)),
+                                        Texts.keyword(Limit.Algorithm.values(), item.text("algorithm" + i)),
+                                        item.number("burst" + i),
+                                        Texts.keyword(Limit.Counts.values(), item.text("counts" + i))))
+                                .toList(),
+                        item.flag(POOLED),
+                        item.flag("shadow"))
+                .withVersion(Versions.of(item)));
     }
 
     private static RuleScope scope(Item item) {

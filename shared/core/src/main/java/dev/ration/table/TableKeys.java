@@ -27,6 +27,7 @@ public final class TableKeys {
     public static final Range PLAN_POLICIES = Range.of("policies");
 
     public static final Range DOMAINS = Range.of("domains");
+    public static final Range KEYS = Range.of("keys");
     public static final Range STAMPS = Range.of("stamps");
     public static final Range JOBS = Range.of("jobs");
     public static final Range TAKE_BACKS = Range.of("take-backs");
@@ -40,6 +41,8 @@ public final class TableKeys {
     public static final Key RULE_INDEX = Key.alone("rules");
     public static final Key RULE_CAP = new Key("rules", "cap");
     public static final Key DOMAIN_CAP = Key.alone("cap-of-domains");
+    public static final Key VERSIONS = Key.alone("versions");
+    public static final Key KEY_CAP = Key.alone("cap-of-keys");
     public static final Key CHANNELS = Key.alone("channels");
     public static final Key UPGRADE = new Key("sweep#", "upgrade");
     /** There from the start of a restore to its end. */
@@ -161,6 +164,10 @@ public final class TableKeys {
 
     public static Key domain(String name) {
         return in(DOMAINS, name);
+    }
+
+    public static Key storedKey(String id) {
+        return in(KEYS, id);
     }
 
     public static Key stamp(String stamp) {

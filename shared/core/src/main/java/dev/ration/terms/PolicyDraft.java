@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ration.problem.Code;
 import dev.ration.problem.Problem;
+import dev.ration.table.Versions;
 import dev.ration.terms.subject.Subject;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * A policy as a caller wrote it, before what it leaves out is inherited from its resource.
  *
  * @param writtenInBytes whether the limit carried a unit such as GB, which makes a new resource one of bytes
+ * @param version the one that it must replace, or {@link Versions#ANY}
  * @param path where the draft stood in its request, for errors
  */
 public record PolicyDraft(
@@ -28,6 +30,7 @@ public record PolicyDraft(
         Resource.@Nullable Counting counting,
         Resource.@Nullable Unit unit,
         boolean writtenInBytes,
+        long version,
         String path) {
 
     /**

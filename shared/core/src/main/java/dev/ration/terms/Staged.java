@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.ration.table.Condition;
 import dev.ration.table.Item;
 import dev.ration.table.Update;
+import dev.ration.table.Versions;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -31,11 +32,18 @@ public record Staged(long revision, @Nullable Policy replaced) {
     }
 
     /** Makes a write of a policy wait for a revision. It fails if the policy has been staged for a later one. */
-    public static Update stage(Update write, long revision, @Nullable Policy replaced) {
-        if (replaced != null) {
-            replaced.fields().forEach((name, value) -> write.set(REPLACED + name, value));
+    public static Update stage(Update write, long revision, Item inForce) {
+        if (inForce.exists()) {
+            inForce.read(Policy::read).fields().forEach((name, value) -> write.set(REPLACED + name, value));
+            write.set(REPLACED + Versions.ATTRIBUTE, Versions.of(inForce));
         }
         return write.set(REVISION, revision).when(Condition.atMost(REVISION, revision));
+    }
+
+    /** The policy is staged for a revision after this one, in place of that version. */
+    public static Condition waitsToReplace(long version, long revision) {
+        return Condition.all(
+                Condition.atLeast(REVISION, revision + 1), Condition.is(REPLACED + Versions.ATTRIBUTE, version));
     }
 
     private static Item replaced(Item item) {

@@ -4,6 +4,7 @@ import dev.ration.admin.Policies;
 import dev.ration.flow.Time;
 import dev.ration.problem.Code;
 import dev.ration.simulation.Model.Written;
+import dev.ration.table.Versions;
 import dev.ration.terms.Ceiling;
 import dev.ration.terms.Grant;
 import dev.ration.terms.Period;
@@ -15,6 +16,7 @@ import dev.ration.terms.SubjectRecord;
 import dev.ration.terms.subject.Profile;
 import dev.ration.terms.subject.ProfileEdit;
 import dev.ration.terms.subject.Subject;
+import dev.ration.value.Names;
 import io.smallrye.mutiny.Uni;
 import java.time.ZoneId;
 import java.util.HashSet;
@@ -144,7 +146,7 @@ final class Admins {
                 null);
         var policy = new Policy(scope(resource, whom), written.limit(), given, written.shadow());
         Resource.Counting counting = written.fast() ? Resource.Counting.FAST : Resource.Counting.EXACT;
-        var draft = new PolicyDraft(policy, Period.parse(written.window()), counting, null, false, "");
+        var draft = new PolicyDraft(policy, Period.parse(written.window()), counting, null, false, Versions.ANY, "");
         change(
                 Model.policy(resource, whom),
                 written,
@@ -187,7 +189,7 @@ final class Admins {
             change(
                     setting,
                     null,
-                    (service, actor) -> service.grants.revoke(actor, id, subject),
+                    (service, actor) -> service.grants.revoke(actor, id, subject, Names.ALL),
                     stored.map(grant -> grant.orElseThrow().validUntilMillis() < until - Time.HOUR),
                     then);
         } else if (timeline.settings(setting).isEmpty()) {
@@ -286,7 +288,7 @@ final class Admins {
 
     private Uni<Optional<Policy>> stored(Scope scope) {
         return Uni.createFrom()
-                .deferred(() -> onlooker.policies.list(scope.resource(), null, 100))
+                .deferred(() -> onlooker.policies.list(new Names(List.of(scope.resource())), null, 100))
                 .map(found -> found.entries().stream()
                         .map(Policies.Stored::policy)
                         .filter(policy -> policy.scope().equals(scope))

@@ -23,6 +23,8 @@ public final class LimitedRoutes {
     private static boolean keepsToScope(Route route) {
         return switch (route) {
             case TRANSFER, USAGE, HISTORY -> true;
+            case POLICIES, PUT_POLICIES, DELETE_POLICY, GRANTS, GRANT, REVOKE_GRANT, CORRECT, NOTIFICATIONS -> true;
+            case RATE_RULES, PUT_RATE_RULES, DELETE_RATE_RULE, DOMAINS, PUT_DOMAIN, DELETE_DOMAIN, ENVOY_JSON -> true;
             default -> false;
         };
     }

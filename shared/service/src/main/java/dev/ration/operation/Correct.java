@@ -38,6 +38,7 @@ public final class Correct implements Handler {
     public Uni<Reply> handle(Request request) {
         JsonNode body = request.json();
         List<Correction> corrections = Fields.oneOrMany(body, Correct::read);
+        corrections.forEach(each -> request.scope().resource(each.resource()));
         Function<Correction, Uni<Chain>> chain =
                 each -> termsCache.governing(each.subject(), each.resource(), Cached.TO_REFUSE_MILLIS);
         return Steps.all(corrections, chain)

@@ -5,6 +5,7 @@ import dev.ration.api.Request;
 import dev.ration.envoy.Domain;
 import dev.ration.envoy.DomainLimiter;
 import dev.ration.envoy.Domains;
+import dev.ration.envoy.EnvoyCall;
 import dev.ration.table.Listing;
 import dev.ration.wire.DomainJson;
 import dev.ration.wire.EnvoyJson;
@@ -14,21 +15,29 @@ import io.smallrye.mutiny.Uni;
 public record DomainRoutes(Domains domains, DomainLimiter limiter) {
     public Uni<Reply> list(Request request) {
         request.query();
-        return domains.list().map(all -> Reply.listing("domains", new Listing<>(all, null), DomainJson::write));
+        return domains.list()
+                .map(all -> Reply.listing(
+                        "domains",
+                        new Listing<>(all, null)
+                                .only(domain -> request.scope().apis().includes(domain.name())),
+                        DomainJson::write));
     }
 
     public Uni<Reply> put(Request request) {
         Domain domain = DomainJson.read(request.json(), "");
+        request.scope().domain(domain.name());
         return domains.put(request.actor(), domain).map(nothing -> Reply.json(200, DomainJson.write(domain)));
     }
 
     public Uni<Reply> delete(Request request) {
         String name = request.query(DomainJson.DOMAIN).required(DomainJson.DOMAIN, Domain::parseName);
-        return domains.delete(request.actor(), name).map(deleted -> Reply.json(200, DomainJson.write(deleted)));
+        return domains.delete(request.actor(), request.scope().domain(name))
+                .map(deleted -> Reply.json(200, DomainJson.write(deleted)));
     }
 
     public Uni<Reply> decide(Request request) {
-        return limiter.decide(EnvoyJson.read(request.json()))
-                .map(answer -> Reply.json(answer.over() ? 429 : 200, EnvoyJson.write(answer)));
+        EnvoyCall call = EnvoyJson.read(request.json());
+        request.scope().domain(call.domain());
+        return limiter.decide(call).map(answer -> Reply.json(answer.over() ? 429 : 200, EnvoyJson.write(answer)));
     }
 }

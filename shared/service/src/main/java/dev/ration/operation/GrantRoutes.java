@@ -45,7 +45,7 @@ public final class GrantRoutes {
         var grant = new Grant(
                 fields.optional("id", Ids::parse, Ids.draw(random)),
                 fields.required("subject", Subject::parse),
-                fields.required("resource", Resource::parseName),
+                request.scope().resource(fields.required("resource", Resource::parseName)),
                 fields.required("amount", Amounts::parseSize),
                 until != null ? until : time.nowMillis() + length,
                 fields.required("reason", Audit::parseReason));
@@ -57,12 +57,22 @@ public final class GrantRoutes {
     public Uni<Reply> list(Request request) {
         return grants.live(request.query("subject").required("subject", Subject::parse))
                 .map(live -> Reply.json(
-                        200, Map.of("grants", live.stream().map(Grant::fields).toList())));
+                        200,
+                        Map.of(
+                                "grants",
+                                live.stream()
+                                        .filter(grant ->
+                                                request.scope().resources().includes(grant.resource()))
+                                        .map(Grant::fields)
+                                        .toList())));
     }
 
     public Uni<Reply> revoke(Request request) {
         return grants.revoke(
-                        request.actor(), request.id(), request.query("subject").optional("subject", Subject::parse))
+                        request.actor(),
+                        request.id(),
+                        request.query("subject").optional("subject", Subject::parse),
+                        request.scope().resources())
                 .map(ended -> Reply.json(200, ended.fields()));
     }
 }

@@ -25,6 +25,7 @@ public final class NotificationRoutes {
         Fields query = request.query("subject", "next", "limit");
         return notifications
                 .list(query.required("subject", Subject::parse), Paging.next(query), Paging.limit(query))
+                .map(page -> page.only(news -> request.scope().resources().includes(news.resource())))
                 .map(page -> Reply.listing("notifications", page, NotificationJson::write));
     }
 

@@ -6,13 +6,16 @@ import dev.ration.admin.Policies;
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
 import dev.ration.table.Table;
+import dev.ration.table.Versions;
 import dev.ration.terms.PolicyDraft;
 import dev.ration.terms.Resource;
 import dev.ration.terms.Scope;
+import dev.ration.value.Names;
 import dev.ration.wire.Fields;
 import dev.ration.wire.PolicyJson;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
+import java.util.Map;
 
 /** Writes, lists and deletes policies. */
 public final class PolicyRoutes {
@@ -27,6 +30,7 @@ public final class PolicyRoutes {
     public Uni<Reply> put(Request request) {
         JsonNode body = request.json();
         List<PolicyDraft> drafts = Fields.oneOrMany(body, PolicyJson::read);
+        drafts.forEach(draft -> request.scope().resource(draft.policy().scope().resource()));
         return plans.checkLimits(
                         drafts, body.isArray(), draft -> draft.policy().scope().plan())
                 .chain(() -> policies.put(request.actor(), drafts))
@@ -35,8 +39,11 @@ public final class PolicyRoutes {
 
     public Uni<Reply> list(Request request) {
         Fields query = request.query("resource", "next");
+        String resource = query.optional("resource", Resource::parseName);
         return policies.list(
-                        query.optional("resource", Resource::parseName),
+                        resource == null
+                                ? request.scope().resources()
+                                : new Names(List.of(request.scope().resource(resource))),
                         query.optional("next", token -> token),
                         Table.PAGE)
                 .map(listing -> Reply.listing("policies", listing, PolicyRoutes::json));
@@ -44,10 +51,13 @@ public final class PolicyRoutes {
 
     public Uni<Reply> delete(Request request) {
         Scope scope = PolicyJson.scope(request.query(PolicyJson.SCOPE.toArray(String[]::new)));
+        request.scope().resource(scope.resource());
         return policies.delete(request.actor(), scope).map(deleted -> Reply.json(200, json(deleted)));
     }
 
     private static Object json(Policies.Stored stored) {
-        return PolicyJson.write(stored.policy(), stored.resource());
+        Map<String, Object> fields = PolicyJson.write(stored.policy(), stored.resource());
+        fields.put(Versions.ATTRIBUTE, stored.version());
+        return fields;
     }
 }

@@ -8,6 +8,7 @@ import dev.ration.flow.SharedRuns;
 import dev.ration.rate.RateRule;
 import dev.ration.rate.RateRules;
 import dev.ration.rate.RuleScope;
+import dev.ration.value.Names;
 import dev.ration.wire.Fields;
 import dev.ration.wire.RuleJson;
 import io.smallrye.mutiny.Uni;
@@ -21,7 +22,7 @@ public final class RuleRoutes {
     private final Plans plans;
 
     /** A listing can take megabytes, so callers who ask for the same one at the same time share its bytes. */
-    private final SharedRuns<Map<String, String>, Reply> listings = new SharedRuns<>();
+    private final SharedRuns<List<?>, Reply> listings = new SharedRuns<>();
 
     public RuleRoutes(RateRules rules, Plans plans) {
         this.rules = rules;
@@ -32,10 +33,15 @@ public final class RuleRoutes {
         Fields query = RateCalls.query(request, RuleJson.SCOPE);
         Map<String, String> wanted = filed(RuleJson.scope(query, query.optional("api", RuleScope::parseName, "")));
         wanted.keySet().removeIf(name -> Set.of("api", "by").contains(name) && !query.has(name));
+        if (query.has("api")) {
+            request.scope().api(query.required("api", RuleScope::parseName));
+        }
+        Names apis = request.scope().apis();
         return listings.joinNext(
-                wanted,
+                List.of(wanted, apis),
                 () -> rules.list()
                         .map(all -> listing(all.stream()
+                                .filter(rule -> apis.includes(rule.scope().api()))
                                 .filter(rule -> filed(rule.scope()).entrySet().containsAll(wanted.entrySet()))
                                 .toList())));
     }
@@ -43,14 +49,16 @@ public final class RuleRoutes {
     public Uni<Reply> put(Request request) {
         JsonNode body = request.json();
         List<RateRule> given = Fields.oneOrMany(body, RuleJson::read);
+        given.forEach(rule -> request.scope().api(rule.scope().api()));
         return plans.checkLimits(given, body.isArray(), rule -> rule.scope().plan())
                 .chain(() -> rules.put(request.actor(), given))
-                .map(nothing -> Reply.oneOrMany(body, given, RuleJson::write));
+                .map(stored -> Reply.oneOrMany(body, stored, RuleJson::write));
     }
 
     public Uni<Reply> delete(Request request) {
         Fields query = RateCalls.query(request, RuleJson.SCOPE);
-        return rules.delete(request.actor(), RuleJson.scope(query, query.required("api", RuleScope::parseName)))
+        String api = request.scope().api(query.required("api", RuleScope::parseName));
+        return rules.delete(request.actor(), RuleJson.scope(query, api))
                 .map(deleted -> Reply.json(200, RuleJson.write(deleted)));
     }
 

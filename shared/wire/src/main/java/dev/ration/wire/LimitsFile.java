@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.envoy.Domain;
 import dev.ration.problem.Problem;
 import dev.ration.rate.RateRule;
+import dev.ration.table.Versions;
 import dev.ration.terms.PolicyDraft;
 import dev.ration.terms.subject.Profile;
 import dev.ration.terms.subject.ProfileEdit;
@@ -121,6 +122,10 @@ public final class LimitsFile {
             attempt(() -> {
                 if (name.equals(POLICIES) || name.equals(RATE_RULES)) {
                     refuseBlanks(node, path);
+                    if (node.has(Versions.ATTRIBUTE)) {
+                        throw Problem.invalid("is for the API; a file replaces whatever is stored, so take it out")
+                                .at(Outline.path(path, Versions.ATTRIBUTE));
+                    }
                 }
                 T entry = reader.read(node, path);
                 String earlier = seen.putIfAbsent(identity.apply(entry), path);

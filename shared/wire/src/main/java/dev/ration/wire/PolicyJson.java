@@ -2,6 +2,7 @@ package dev.ration.wire;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.problem.Problem;
+import dev.ration.table.Versions;
 import dev.ration.terms.Ceiling;
 import dev.ration.terms.Period;
 import dev.ration.terms.Policy;
@@ -35,7 +36,8 @@ public final class PolicyJson {
                             "grace",
                             "ceiling",
                             "thresholds",
-                            "shadow"))
+                            "shadow",
+                            Versions.ATTRIBUTE))
             .toList();
     private static final int MOST_THRESHOLDS = 10;
 
@@ -52,6 +54,7 @@ public final class PolicyJson {
                 fields.optional("counting", text -> Texts.keyword(Resource.Counting.values(), text)),
                 fields.optional("unit", text -> Texts.keyword(Resource.Unit.values(), text)),
                 fields.required("limit", Amounts::isSize),
+                fields.amount(Versions.ATTRIBUTE, Versions.ANY),
                 path);
     }
 

@@ -6,6 +6,7 @@ import dev.ration.rate.By;
 import dev.ration.rate.Limit;
 import dev.ration.rate.RateRule;
 import dev.ration.rate.RuleScope;
+import dev.ration.table.Versions;
 import dev.ration.terms.subject.Subject;
 import dev.ration.value.Amounts;
 import dev.ration.value.Network;
@@ -21,7 +22,8 @@ import org.jspecify.annotations.Nullable;
 public final class RuleJson {
     public static final List<String> SCOPE = List.of("api", "by", "user", "subject", "plan", "ip", "labels");
 
-    private static final List<String> FIELDS = Stream.concat(SCOPE.stream(), Stream.of("limits", "pooled", "shadow"))
+    private static final List<String> FIELDS = Stream.concat(
+                    SCOPE.stream(), Stream.of("limits", "pooled", "shadow", Versions.ATTRIBUTE))
             .toList();
     private static final List<String> LIMIT = List.of("limit", "per", "algorithm", "name", "burst", "counts");
 
@@ -34,7 +36,8 @@ public final class RuleJson {
         Set<String> names = new HashSet<>();
         List<Limit> limits = fields.list("limits", RateRule.MOST_LIMITS, (entry, at) -> limit(entry, at, names));
         boolean pooled = fields.flag("pooled");
-        return fields.build(() -> new RateRule(scope, limits, pooled, fields.flag("shadow")));
+        return fields.build(() -> new RateRule(scope, limits, pooled, fields.flag("shadow")))
+                .withVersion(fields.amount(Versions.ATTRIBUTE, Versions.ANY));
     }
 
     public static RuleScope scope(Fields fields, String api) {
@@ -64,6 +67,9 @@ public final class RuleJson {
             fields.put("pooled", true);
         }
         fields.put("shadow", rule.shadow());
+        if (rule.version() != Versions.ANY) {
+            fields.put(Versions.ATTRIBUTE, rule.version());
+        }
         return fields;
     }
 

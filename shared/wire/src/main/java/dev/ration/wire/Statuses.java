@@ -11,10 +11,11 @@ public final class Statuses {
             case INVALID, MALFORMED_JSON, MALFORMED_REQUEST -> 400;
             case UNAUTHORIZED -> 401;
             case FORBIDDEN -> 403;
-            case NO_GRANT, NO_JOB, NO_POLICY, NO_RESERVATION, NO_ROUTE, NO_RULE, NO_SUBJECT -> 404;
+            case NO_GRANT, NO_JOB, NO_KEY, NO_POLICY, NO_RESERVATION, NO_ROUTE, NO_RULE, NO_SUBJECT -> 404;
             case METHOD_NOT_ALLOWED -> 405;
             case TOO_SLOW -> 408;
             case AMBIGUOUS,
+                    CHANGED,
                     COMMITTED,
                     EXPIRED,
                     HAS_CHILDREN,
@@ -41,6 +42,7 @@ public final class Statuses {
                     SIMILAR_PLAN,
                     TOO_LARGE,
                     TOO_MANY_GRANTS,
+                    TOO_MANY_KEYS,
                     TOO_MANY_RULES,
                     TOO_OLD -> 422;
             case NO_LEASE -> 429;
