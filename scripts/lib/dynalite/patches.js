@@ -18,8 +18,8 @@ IncomingMessage.prototype.emit = function (event, ...details) {
 const { types } = require('./node_modules/dynalite/validations/updateTable');
 const creation = require('./node_modules/dynalite/validations/createTable').types;
 
-types.AttributeDefinitions = { ...creation.AttributeDefinitions, notNull: false };
-types.GlobalSecondaryIndexUpdates.children.children.Create.children.ProvisionedThroughput.notNull = false;
+types.AttributeDefinitions = { type: 'List', children: creation.AttributeDefinitions.children };
+delete types.GlobalSecondaryIndexUpdates.children.children.Create.children.ProvisionedThroughput.notNull;
 
 const action = require.resolve('./node_modules/dynalite/actions/updateTable');
 const updateTable = require(action);
