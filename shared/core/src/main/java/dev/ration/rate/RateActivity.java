@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
 
 /**
  * Who calls most, and who is refused most. A process counts for about a second, and then sends its top callers. When a
@@ -80,10 +80,10 @@ public final class RateActivity {
         return isDue() ? send() : Steps.done();
     }
 
-    public Uni<List<Row>> top(Ranking ranking, @Nullable String api) {
+    public Uni<List<Row>> top(Ranking ranking, Predicate<String> apis) {
         return store.read(ranking)
                 .map(rows -> rows.stream()
-                        .filter(row -> api == null || api.equals(row.api()))
+                        .filter(row -> apis.test(row.api()))
                         .sorted(MOST_FIRST)
                         .limit(LISTED)
                         .toList());

@@ -1,5 +1,9 @@
 package dev.ration.rate;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URLDecoder;
+import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -9,11 +13,18 @@ import java.util.StringJoiner;
  * An estimate that has been counted, with all that it takes to change it. It names nobody.
  *
  * @param content a hash of the call, which a repeat must match
+ * @param api {@code *} for one that was stored without it
  * @param cost the estimate, and after a commit the real cost
  * @param slot as it was taken. A lease's ends when the lease stops being usable
  */
 public record RateReservation(
-        String content, Status status, long cost, long expiresAtMillis, RateEntry.Slot slot, List<Counted> counted) {
+        String content,
+        String api,
+        Status status,
+        long cost,
+        long expiresAtMillis,
+        RateEntry.Slot slot,
+        List<Counted> counted) {
     public enum Status {
         HELD,
         COMMITTED,
@@ -30,17 +41,25 @@ public record RateReservation(
     }
 
     RateReservation ended(Status how, long finalCost) {
-        return new RateReservation(content, how, finalCost, expiresAtMillis, slot, counted);
+        return new RateReservation(content, api, how, finalCost, expiresAtMillis, slot, counted);
     }
 
     RateReservation until(long deadlineMillis) {
-        return new RateReservation(content, status, cost, deadlineMillis, slot, counted);
+        return new RateReservation(content, api, status, cost, deadlineMillis, slot, counted);
     }
 
     /** Words with spaces between them. This is the stored format. */
     String text() {
         var words = new StringJoiner(" ");
-        add(words, content, status, cost, expiresAtMillis, slot.holder(), slot.untilMillis(), slot.lease());
+        add(
+                words,
+                content + "/" + URLEncoder.encode(api, UTF_8),
+                status,
+                cost,
+                expiresAtMillis,
+                slot.holder(),
+                slot.untilMillis(),
+                slot.lease());
         for (Counted each : counted) {
             List<Limit> limits = each.entry().limits().finite();
             add(words, each.entry().counter(), each.entry().cost(), each.alone(), limits.size());
@@ -55,7 +74,8 @@ public record RateReservation(
 
     static RateReservation parse(String text) {
         Iterator<String> words = List.of(text.split(" ")).iterator();
-        String content = words.next();
+        String[] first = words.next().split("/", 2);
+        String api = first.length > 1 ? URLDecoder.decode(first[1], UTF_8) : RuleScope.ANY_API;
         Status status = Status.valueOf(words.next());
         long cost = number(words);
         long expiresAt = number(words);
@@ -64,7 +84,7 @@ public record RateReservation(
         while (words.hasNext()) {
             counted.add(counted(words, slot));
         }
-        return new RateReservation(content, status, cost, expiresAt, slot, counted);
+        return new RateReservation(first[0], api, status, cost, expiresAt, slot, counted);
     }
 
     private static Counted counted(Iterator<String> words, RateEntry.Slot slot) {

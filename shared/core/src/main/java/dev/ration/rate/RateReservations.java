@@ -11,6 +11,7 @@ import dev.ration.problem.Outage;
 import dev.ration.problem.Problem;
 import dev.ration.rate.RateReservation.Status;
 import dev.ration.terms.cache.Cached;
+import dev.ration.value.Names;
 import dev.ration.value.Texts;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
@@ -85,8 +86,8 @@ public final class RateReservations {
     }
 
     /** With no cost, the estimate stands. */
-    public Uni<RateReservation> commit(String id, @Nullable Long cost) {
-        return update(id, known -> {
+    public Uni<RateReservation> commit(String id, Names apis, @Nullable Long cost) {
+        return update(id, apis, known -> {
                     long real = requireNonNullElse(cost, known.cost());
                     if (known.status() == Status.COMMITTED && real != known.cost()) {
                         throw new Problem(
@@ -98,9 +99,10 @@ public final class RateReservations {
     }
 
     /** One that has expired keeps its estimate. */
-    public Uni<RateReservation> release(String id) {
+    public Uni<RateReservation> release(String id, Names apis) {
         return update(
                         id,
+                        apis,
                         known -> Steps.just(
                                 known.statusAt(time.nowMillis()) == Status.EXPIRED
                                         ? known
@@ -109,8 +111,8 @@ public final class RateReservations {
     }
 
     /** The slots go first: a reservation that outlasted them would let one call too many run. */
-    public Uni<RateReservation> extend(String id, long ttlMillis) {
-        return update(id, known -> {
+    public Uni<RateReservation> extend(String id, Names apis, long ttlMillis) {
+        return update(id, apis, known -> {
             long now = time.nowMillis();
             if (known.statusAt(now) != Status.HELD) {
                 throw conflict(known.statusAt(now));
@@ -136,15 +138,15 @@ public final class RateReservations {
                     .chain(found -> Leases.take(engine, call, found, holder, time.nowMillis(), ttlMillis))
                     .chain(leased -> leased.isEmpty()
                             ? Steps.just(new NotLeased())
-                            : write(id, content, leased.get(), deadline));
+                            : write(id, content, call.api(), leased.get(), deadline));
         }
         return limiter.decide(List.of(call.holding(new RateEntry.Slot(holder, deadline, false))))
                 .chain(verdicts -> verdicts.get(0) instanceof Verdict.Decided decided && decided.allowed()
-                        ? write(id, content, decided, deadline)
+                        ? write(id, content, call.api(), decided, deadline)
                         : Steps.just(new Refused(verdicts.get(0))));
     }
 
-    private Uni<Result> write(String id, String content, Verdict.Decided verdict, long deadlineMillis) {
+    private Uni<Result> write(String id, String content, String api, Verdict.Decided verdict, long deadlineMillis) {
         List<RateReservation.Counted> counted = IntStream.range(
                         0, verdict.outcomes().size())
                 .filter(verdict::counted)
@@ -155,7 +157,7 @@ public final class RateReservations {
                 .toList();
         RateEntry first = verdict.entries().get(0);
         var taken = new RateReservation(
-                content, Status.HELD, first.cost(), deadlineMillis, requireNonNull(first.slot()), counted);
+                content, api, Status.HELD, first.cost(), deadlineMillis, requireNonNull(first.slot()), counted);
         String key = Ids.hash(id);
         String text = taken.text();
         return shared.replace(key, "", text, lifeMillis(taken))
@@ -167,15 +169,22 @@ public final class RateReservations {
                                 .map(nothing -> repeated(id, content, stored)));
     }
 
-    private Uni<RateReservation> update(String id, Function<RateReservation, Uni<RateReservation>> change) {
+    /** A reservation for another API than these counts as missing. */
+    private Uni<RateReservation> update(String id, Names apis, Function<RateReservation, Uni<RateReservation>> change) {
         String key = Ids.hash(id);
-        return store(key).get(key).chain(text -> update(key, text, change, MOST_TRIES));
+        return store(key)
+                .get(key)
+                .chain(text -> update(
+                        key,
+                        text,
+                        known -> apis.includes(known.api()) ? change.apply(known) : Steps.fail(missing()),
+                        MOST_TRIES));
     }
 
     private Uni<RateReservation> update(
             String key, String text, Function<RateReservation, Uni<RateReservation>> change, int tries) {
         if (text.isEmpty()) {
-            throw new Problem(Code.NO_RESERVATION, "There is no such reservation, or it ended long ago");
+            throw missing();
         }
         if (tries == 0) {
             throw new Problem(Code.IN_PROGRESS, "Other requests keep changing this reservation; repeat this one");
@@ -223,6 +232,10 @@ public final class RateReservations {
             throw conflict(ended);
         }
         return known;
+    }
+
+    private static Problem missing() {
+        return new Problem(Code.NO_RESERVATION, "There is no such reservation, or it ended long ago");
     }
 
     private static Problem conflict(Status status) {

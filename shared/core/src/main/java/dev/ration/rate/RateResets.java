@@ -5,6 +5,7 @@ import dev.ration.flow.Steps;
 import dev.ration.problem.Code;
 import dev.ration.problem.Problem;
 import dev.ration.terms.cache.Cached;
+import dev.ration.value.Names;
 import io.smallrye.mutiny.Uni;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,11 +24,13 @@ public final class RateResets {
         this.audit = audit;
     }
 
-    /** Gives the {@code by} of each count that was forgotten. */
-    public Uni<List<By>> reset(String actor, RateCall call) {
+    /** Gives the {@code by} of each count that was forgotten. One that is pooled with APIs outside {@code apis} stays. */
+    public Uni<List<By>> reset(String actor, RateCall call, Names apis) {
         return limiter.rules(call, Cached.TO_REFUSE_MILLIS).chain(found -> {
             List<Binding> own = found.bindings().stream()
                     .filter(binding -> isOwn(binding, call))
+                    .filter(binding -> !binding.rule().pooled()
+                            || apis.includes(binding.rule().scope().api()))
                     .toList();
             if (own.isEmpty()) {
                 throw new Problem(

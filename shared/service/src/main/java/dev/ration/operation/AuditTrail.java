@@ -26,7 +26,8 @@ public final class AuditTrail implements Handler {
     public Uni<Reply> handle(Request request) {
         Fields query = request.query("subject", "next");
         return audit.list(query.optional("subject", Subject::parse), query.optional("next", token -> token), PAGE)
-                .map(listing -> Reply.listing("audit", listing, AuditTrail::json));
+                .map(listing -> Reply.listing(
+                        "audit", listing.only(entry -> request.scope().sees(entry.change())), AuditTrail::json));
     }
 
     private static Object json(Audit.Entry entry) {

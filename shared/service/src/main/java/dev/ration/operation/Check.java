@@ -31,13 +31,13 @@ public final class Check implements Handler {
 
         JsonNode body = request.json();
         if (!body.isArray()) {
-            return quotas.check(read(body, "").demand()).map(decisions::answer);
+            return quotas.check(read(request, body, "").demand()).map(decisions::answer);
         }
-        ArrayBody<PendingDecision> array = ArrayBody.read(request, body, Check::read);
+        ArrayBody<PendingDecision> array = ArrayBody.read(request, body, (node, path) -> read(request, node, path));
         return quotas.checkAll(array.entries()).map(done -> decisions.array(array));
     }
 
-    private static PendingDecision read(JsonNode node, String path) {
-        return new PendingDecision(DemandJson.read(Fields.of(node, path, FIELDS), false), null);
+    private static PendingDecision read(Request request, JsonNode node, String path) {
+        return new PendingDecision(request.scope().demand(DemandJson.read(Fields.of(node, path, FIELDS), false)), null);
     }
 }

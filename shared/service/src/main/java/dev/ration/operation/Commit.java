@@ -31,6 +31,7 @@ public final class Commit implements Handler {
             amounts.put("", fields.amount("amount"));
         }
         return reserving
+                .within(request.scope().resources())
                 .commit(request.id(), amounts, fields.flag("force"))
                 .map(outcome -> ReservationReplies.of(outcome, true));
     }

@@ -19,7 +19,7 @@ final class DemandBody {
     private DemandBody() {}
 
     static PendingDecision one(Request request, JsonNode body) {
-        PendingDecision read = read(body, "");
+        PendingDecision read = read(request, body, "");
         return request.headers().get(HEADER) == null
                 ? read
                 : new PendingDecision(read.demand(), key(request, read.idempotencyKey()));
@@ -44,11 +44,12 @@ final class DemandBody {
             throw Problem.invalid("cannot cover an array; give each entry its own idempotencyKey")
                     .at("Idempotency-Key");
         }
-        return ArrayBody.read(request, body, DemandBody::read);
+        return ArrayBody.read(request, body, (node, path) -> read(request, node, path));
     }
 
-    private static PendingDecision read(JsonNode node, String path) {
+    private static PendingDecision read(Request request, JsonNode node, String path) {
         Fields fields = Fields.of(node, path, FIELDS);
-        return new PendingDecision(DemandJson.read(fields, false), fields.optional("idempotencyKey", Ids::parse));
+        return new PendingDecision(
+                request.scope().demand(DemandJson.read(fields, false)), fields.optional("idempotencyKey", Ids::parse));
     }
 }

@@ -35,7 +35,9 @@ public final class Events implements Handler {
         Map<Integer, Problem> unreadable = new HashMap<>();
         for (int i = 0; i < entries.size(); i++) {
             try {
-                events.add(EventJson.read(entries.get(i), now));
+                Event event = EventJson.read(entries.get(i), now);
+                request.scope().resource(event.resource());
+                events.add(event);
             } catch (Problem problem) {
                 unreadable.put(i, problem);
             }

@@ -18,6 +18,9 @@ public final class Extend implements Handler {
     @Override
     public Uni<Reply> handle(Request request) {
         long ttlMillis = request.fields(List.of("ttl")).required("ttl", ReservationReplies::ttlMillis);
-        return reserving.extend(request.id(), ttlMillis).map(outcome -> ReservationReplies.of(outcome, false));
+        return reserving
+                .within(request.scope().resources())
+                .extend(request.id(), ttlMillis)
+                .map(outcome -> ReservationReplies.of(outcome, false));
     }
 }

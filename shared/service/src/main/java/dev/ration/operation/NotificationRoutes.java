@@ -3,6 +3,7 @@ package dev.ration.operation;
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
 import dev.ration.flow.Ids;
+import dev.ration.notify.Delivery;
 import dev.ration.notify.Notifications;
 import dev.ration.notify.Undelivered;
 import dev.ration.terms.subject.Subject;
@@ -10,6 +11,8 @@ import dev.ration.wire.Fields;
 import dev.ration.wire.NotificationJson;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Lists a subject's notifications, and shows and resends the deliveries that were given up. */
 public final class NotificationRoutes {
@@ -33,7 +36,14 @@ public final class NotificationRoutes {
         Fields query = request.query("next", "limit");
         return undelivered
                 .list(Paging.next(query), Paging.limit(query))
-                .map(page -> Reply.listing("undelivered", page, NotificationJson::givenUp));
+                .map(page -> Reply.listing("undelivered", page.only(delivery -> isOwn(delivery, request)), delivery -> {
+                    Map<String, @Nullable Object> fields = NotificationJson.givenUp(delivery);
+                    // A mail server's refusal may quote the subject's address.
+                    if (request.scope().limited()) {
+                        fields.put("error", "(not shown to a limited key)");
+                    }
+                    return fields;
+                }));
     }
 
     public Uni<Reply> resend(Request request) {
@@ -42,8 +52,8 @@ public final class NotificationRoutes {
         String channel = body.optional("channel", Ids::parse);
         Subject subject = body.optional("subject", Subject::parse);
         return undelivered
-                .resend(delivery -> (id == null
-                                || id.equals(delivery.notification().id()))
+                .resend(delivery -> isOwn(delivery, request)
+                        && (id == null || id.equals(delivery.notification().id()))
                         && (channel == null || channel.equalsIgnoreCase(delivery.channel()))
                         && (subject == null
                                 || subject.equals(delivery.notification().subject())))
@@ -51,5 +61,9 @@ public final class NotificationRoutes {
                     out.writeNumberField("queued", resent.queued());
                     out.writeBooleanField("finished", resent.finished());
                 }));
+    }
+
+    private static boolean isOwn(Delivery delivery, Request request) {
+        return request.scope().resources().includes(delivery.notification().resource());
     }
 }

@@ -13,6 +13,7 @@ import io.smallrye.mutiny.Uni;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /** Shows who calls and is throttled most, and resets a caller. */
 public final class RateCallerRoutes {
@@ -38,9 +39,11 @@ public final class RateCallerRoutes {
 
     public Uni<Reply> activity(Request request) {
         String api = request.query("api").optional("api", RuleScope::parseName);
+        Predicate<String> apis =
+                api == null ? request.scope().apis()::includes : request.scope().api(api)::equals;
         return activity.send()
-                .chain(() -> activity.top(Ranking.THROTTLED, api))
-                .chain(throttled -> activity.top(Ranking.BUSIEST, api)
+                .chain(() -> activity.top(Ranking.THROTTLED, apis))
+                .chain(throttled -> activity.top(Ranking.BUSIEST, apis)
                         .map(busiest -> Reply.object(200, out -> {
                             out.writeObjectField("throttled", rows(throttled));
                             out.writeObjectField("busiest", rows(busiest));
@@ -48,7 +51,8 @@ public final class RateCallerRoutes {
     }
 
     private Uni<Reply> reset(Request request, RateCall call) {
-        return resets.reset(request.actor(), call)
+        request.scope().api(call.api());
+        return resets.reset(request.actor(), call, request.scope().apis())
                 .map(bys -> Reply.json(
                         200, Map.of("reset", bys.stream().map(Object::toString).toList())));
     }

@@ -143,6 +143,7 @@ public final class RateLimit {
     }
 
     private static void mustBeAdmitted(RateCall call, Request request) {
+        request.scope().api(call.api());
         if (request.route() == Route.RATE_LOOK && call.cost() > 0) {
             throw new Problem(Code.FORBIDDEN, "A look may not spend: ask with cost=0, or as a service");
         }

@@ -38,6 +38,7 @@ public final class RateReserve {
     public Uni<Reply> reserve(Request request) {
         Fields fields = request.fields(FIELDS);
         RateCall call = RateCalls.read(fields, request, addresses);
+        request.scope().api(call.api());
         boolean lease = fields.flag("lease");
         if (lease && (call.force() || call.cost() == 0)) {
             throw Problem.invalid("needs a cost of at least 1, and cannot be forced")
@@ -52,18 +53,22 @@ public final class RateReserve {
     public Uni<Reply> commit(Request request) {
         Fields fields = request.fields(List.of("cost"));
         String id = request.id();
-        return reply(id, reservations.commit(id, fields.mentions("cost") ? fields.amount("cost") : null));
+        return reply(
+                id,
+                reservations.commit(
+                        id, request.scope().apis(), fields.mentions("cost") ? fields.amount("cost") : null));
     }
 
     public Uni<Reply> release(Request request) {
         request.fields(List.of());
-        return reply(request.id(), reservations.release(request.id()));
+        return reply(
+                request.id(), reservations.release(request.id(), request.scope().apis()));
     }
 
     public Uni<Reply> extend(Request request) {
         String id = request.id();
         long ttlMillis = request.fields(List.of("ttl")).required("ttl", ReservationReplies::ttlMillis);
-        return reply(id, reservations.extend(id, ttlMillis));
+        return reply(id, reservations.extend(id, request.scope().apis(), ttlMillis));
     }
 
     private Reply reply(RateCall call, RateReservations.Result result) {

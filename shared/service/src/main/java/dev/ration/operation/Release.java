@@ -18,6 +18,9 @@ public final class Release implements Handler {
     @Override
     public Uni<Reply> handle(Request request) {
         request.fields(List.of());
-        return reserving.release(request.id()).map(outcome -> ReservationReplies.of(outcome, false));
+        return reserving
+                .within(request.scope().resources())
+                .release(request.id())
+                .map(outcome -> ReservationReplies.of(outcome, false));
     }
 }

@@ -22,6 +22,7 @@ public final class ReservationRoutes {
     public Uni<Reply> find(Request request) {
         request.query();
         return ledger.reserving()
+                .within(request.scope().resources())
                 .find(request.id())
                 .map(reservation -> Reply.object(200, out -> write(out, reservation)));
     }
@@ -29,7 +30,7 @@ public final class ReservationRoutes {
     public Uni<Reply> listOpen(Request request) {
         Subject subject = request.query("subject").required("subject", Subject::parse);
         return ledger.openHolds()
-                .reservations(subject, LISTED + 1)
+                .reservations(subject, request.scope().resources(), LISTED + 1)
                 .map(open -> Reply.object(200, out -> {
                     out.writeArrayFieldStart("reservations");
                     for (Reservation reservation : open.subList(0, Math.min(LISTED, open.size()))) {

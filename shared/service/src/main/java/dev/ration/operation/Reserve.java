@@ -29,7 +29,7 @@ public final class Reserve implements Handler {
     @Override
     public Uni<Reply> handle(Request request) {
         Fields fields = request.fields(FIELDS);
-        Demand demand = DemandJson.read(fields, true);
+        Demand demand = request.scope().demand(DemandJson.read(fields, true));
         long ttlMillis = fields.optional("ttl", ReservationReplies::ttlMillis, 15 * Time.MINUTE);
         return reserving
                 .reserve(fields.optional("id", Ids::parse), demand, ttlMillis)

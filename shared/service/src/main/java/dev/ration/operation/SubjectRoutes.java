@@ -7,6 +7,7 @@ import dev.ration.admin.Subjects;
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
 import dev.ration.problem.Problem;
+import dev.ration.terms.subject.Profile;
 import dev.ration.terms.subject.ProfileEdit;
 import dev.ration.terms.subject.Subject;
 import dev.ration.wire.Fields;
@@ -14,6 +15,7 @@ import dev.ration.wire.SubjectJson;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Writes, shows and deletes subjects. */
 public final class SubjectRoutes {
@@ -43,14 +45,22 @@ public final class SubjectRoutes {
                     .at("next");
         }
         return subject != null
-                ? subjects.find(subject).map(profile -> Reply.json(200, SubjectJson.write(profile)))
+                ? subjects.find(subject).map(profile -> Reply.json(200, shown(profile, request)))
                 : subjects.list(query.optional("next", token -> token))
-                        .map(listing -> Reply.listing("subjects", listing, SubjectJson::write));
+                        .map(listing -> Reply.listing("subjects", listing, profile -> shown(profile, request)));
     }
 
     public Uni<Reply> delete(Request request, boolean blocksToo) {
         Subject subject = request.query("subject").required("subject", Subject::parse);
         return erasure.delete(request.actor(), subject, blocksToo)
                 .map(done -> Reply.json(200, Map.of("subject", subject.name(), "deleted", true)));
+    }
+
+    private static Map<String, @Nullable Object> shown(Profile profile, Request request) {
+        Map<String, @Nullable Object> fields = SubjectJson.write(profile);
+        if (request.scope().limited()) {
+            fields.remove("email");
+        }
+        return fields;
     }
 }

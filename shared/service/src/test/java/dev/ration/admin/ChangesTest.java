@@ -44,8 +44,8 @@ class ChangesTest extends AdminFixture {
 
     @Test
     void knownCountersGoOnWhenTheTableGoesDownAtAnyWriteOfAChange() {
-        given(CALLS, CONSUME);
-        for (int write = 0; write < 6; write++) {
+        given(CALLS.replace("5", "50"), CONSUME);
+        for (int write = 0; write < 7; write++) {
             table.cut(write, CutTable.Cut.KILLED);
             send(ration, CALLS.replace("5", "10" + write));
             send(ration, CONSUME).expect(200);

@@ -13,6 +13,7 @@ import dev.ration.redis.rate.RedisRates;
 import dev.ration.redis.rate.RedisReservations;
 import dev.ration.testkit.RedisCluster;
 import dev.ration.testkit.RedisServer;
+import dev.ration.value.Names;
 import dev.ration.wiring.InProcess;
 import dev.ration.wiring.Parts;
 import io.smallrye.mutiny.Uni;
@@ -153,15 +154,17 @@ class RateFaultsTest {
             for (int i = random.nextInt(5); i >= 0; i--) {
                 int kind = random.nextInt(3);
                 answers.add(attempt(process -> kind == 0
-                        ? process.commit(id, cost)
-                        : kind == 1 ? process.release(id) : process.extend(id, 90 * Time.SECOND)));
+                        ? process.commit(id, Names.ALL, cost)
+                        : kind == 1
+                                ? process.release(id, Names.ALL)
+                                : process.extend(id, Names.ALL, 90 * Time.SECOND)));
                 if (random.nextBoolean()) {
                     await(redis.deliverLate());
                 }
             }
             redis.storm(false);
-            answers.add(attempt(process -> process.commit(id, cost)));
-            answers.add(attempt(process -> process.release(id)));
+            answers.add(attempt(process -> process.commit(id, Names.ALL, cost)));
+            answers.add(attempt(process -> process.release(id, Names.ALL)));
             List<RateReservation.Status> ends = answers.stream()
                     .flatMap(answer ->
                             answer instanceof RateReservation ended ? Stream.of(ended.status()) : Stream.empty())

@@ -11,6 +11,7 @@ import dev.ration.quota.account.Hold;
 import dev.ration.table.Table;
 import dev.ration.table.TableKeys;
 import dev.ration.terms.subject.Subject;
+import dev.ration.value.Names;
 import io.smallrye.mutiny.Uni;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -35,10 +36,11 @@ public final class OpenHolds {
     }
 
     /** Up to {@code limit} live reservations of the subject and its descendants, those that expire first. */
-    public Uni<List<Reservation>> reservations(Subject subject, int limit) {
+    public Uni<List<Reservation>> reservations(Subject subject, Names resources, int limit) {
         return live(subject).chain(holds -> {
             Set<String> seen = new HashSet<>();
             List<Hold> first = holds.stream()
+                    .filter(hold -> resources.includes(hold.account().resource()))
                     .sorted(Comparator.comparingLong(Hold::deadlineMillis))
                     .filter(hold -> seen.add(hold.hash()))
                     .limit(limit)
@@ -47,6 +49,7 @@ public final class OpenHolds {
                     .of(first)
                     .map(records -> first.stream()
                             .flatMap(hold -> Reservation.read(requireNonNull(records.get(hold.hash()))).stream())
+                            .filter(reservation -> reservation.isWithin(resources))
                             .filter(reservation -> reservation.statusAt(time.nowMillis()) == Reservation.Status.HELD)
                             .toList());
         });

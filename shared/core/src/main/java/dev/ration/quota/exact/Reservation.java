@@ -10,6 +10,7 @@ import dev.ration.table.Key;
 import dev.ration.table.TableKeys;
 import dev.ration.table.Update;
 import dev.ration.terms.subject.Subject;
+import dev.ration.value.Names;
 import dev.ration.value.Texts;
 import java.util.Arrays;
 import java.util.EnumSet;
@@ -41,6 +42,7 @@ public record Reservation(
     static final String STATUS = "status";
     static final String TOKEN = "token";
     static final String DEADLINE = "deadline";
+    static final String RESOURCES = "resources";
     static final String CHARGE = "charge.";
 
     /** {@code amount.RESOURCE} for each line; and bare, as the only line's, so that a commit can test it unread. */
@@ -144,6 +146,10 @@ public record Reservation(
         return status == Status.HELD && deadlineMillis <= nowMillis ? Status.EXPIRED : status;
     }
 
+    boolean isWithin(Names resources) {
+        return demand.lines().stream().map(Demand.Line::resource).allMatch(resources::includes);
+    }
+
     /** The amounts reserved or, once it is committed, charged. */
     public List<Demand.Line> lines() {
         return charges.isEmpty() ? demand.lines() : linesFor(charges);
@@ -176,7 +182,7 @@ public record Reservation(
                 .set("at", atMillis)
                 .set(DEADLINE, deadlineMillis)
                 .set(
-                        "resources",
+                        RESOURCES,
                         demand.lines().stream().map(Demand.Line::resource).collect(Collectors.joining(" ")))
                 .set("holds", holds.stream().map(Reservation::line).collect(Collectors.joining("\n")));
         demand.lines().forEach(line -> update.set(AMOUNT + line.resource(), line.amount()));
@@ -204,7 +210,7 @@ public record Reservation(
     }
 
     private static Reservation parse(Item item) {
-        List<Demand.Line> lines = Arrays.stream(item.text("resources").split(" "))
+        List<Demand.Line> lines = Arrays.stream(item.text(RESOURCES).split(" "))
                 .map(resource -> new Demand.Line(resource, item.number(AMOUNT + resource)))
                 .toList();
         Map<String, Long> charges = new HashMap<>();

@@ -13,11 +13,13 @@ import dev.ration.table.Item;
 import dev.ration.table.Schema;
 import dev.ration.table.Table;
 import dev.ration.table.Update;
+import dev.ration.value.Names;
 import dev.ration.value.Texts;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -40,11 +42,22 @@ final class Reservations {
     private final Table table;
     private final Accounts accounts;
     private final Time time;
+    private final Names resources;
 
     Reservations(Table table, Accounts accounts, Time time) {
+        this(table, accounts, time, Names.ALL);
+    }
+
+    private Reservations(Table table, Accounts accounts, Time time, Names resources) {
+        this.resources = resources;
         this.table = table;
         this.accounts = accounts;
         this.time = time;
+    }
+
+    /** It finds, commits, releases and extends only reservations of these resources. */
+    Reservations within(Names only) {
+        return new Reservations(table, accounts, time, only);
     }
 
     static boolean isFenced(Item record, String token) {
@@ -60,7 +73,13 @@ final class Reservations {
     }
 
     Uni<Item> get(String hash) {
-        return table.get(Reservation.key(hash));
+        return table.get(Reservation.key(hash))
+                .map(record -> resources.includesAll()
+                                || Reservation.read(record)
+                                        .filter(found -> found.isWithin(resources))
+                                        .isPresent()
+                        ? record
+                        : Item.missing(record.key()));
     }
 
     /** The record of each hold, by hash. */
@@ -106,14 +125,16 @@ final class Reservations {
 
     /** Lands only on a live reservation that holds at least these amounts. */
     Uni<Item> commit(String hash, Map<String, Long> amounts) {
-        Update update = ending(hash, Status.COMMITTED).when(live());
-        amounts.forEach((resource, amount) -> update.set(Reservation.CHARGE + resource, amount)
-                .when(new Condition.AtLeast(Reservation.AMOUNT + resource, amount)));
-        return write(update);
+        return writeOwn(hash, () -> {
+            Update update = ending(hash, Status.COMMITTED).when(live());
+            amounts.forEach((resource, amount) -> update.set(Reservation.CHARGE + resource, amount)
+                    .when(new Condition.AtLeast(Reservation.AMOUNT + resource, amount)));
+            return update;
+        });
     }
 
     Uni<Item> release(String hash) {
-        return write(ending(hash, Status.RELEASED).when(live()));
+        return writeOwn(hash, () -> ending(hash, Status.RELEASED).when(live()));
     }
 
     Uni<Item> expire(String hash) {
@@ -124,11 +145,13 @@ final class Reservations {
     }
 
     Uni<Item> extend(String hash, long deadlineMillis) {
-        return write(new Update(Reservation.key(hash))
-                .set(Reservation.DEADLINE, deadlineMillis)
-                .lapseAfter(deadlineMillis + KEPT_MILLIS)
-                .when(HELD)
-                .when(live()));
+        return writeOwn(
+                hash,
+                () -> new Update(Reservation.key(hash))
+                        .set(Reservation.DEADLINE, deadlineMillis)
+                        .lapseAfter(deadlineMillis + KEPT_MILLIS)
+                        .when(HELD)
+                        .when(live()));
     }
 
     /** Settles the holds of a reservation that has ended, and gives the accounts that this call changed. */
@@ -195,6 +218,29 @@ final class Reservations {
         return new Update(Reservation.key(hash))
                 .set(mark, true)
                 .setIfAbsent(Schema.TTL, (time.nowMillis() + KEPT_MILLIS) / Time.SECOND);
+    }
+
+    /** The write's own condition can tell whose a reservation of one resource is. One of several has to be read. */
+    private Uni<Item> writeOwn(String hash, Supplier<Update> update) {
+        if (resources.includesAll()) {
+            return write(update.get());
+        }
+        Condition own = resources.patterns().stream()
+                .map(name -> name.endsWith(Names.STAR)
+                        ? Condition.startsWith(Reservation.RESOURCES, name.substring(0, name.length() - 1))
+                        : Condition.is(Reservation.RESOURCES, name))
+                .reduce(Condition::any)
+                .orElse(Condition.missing());
+        return table.update(update.get()
+                        .when(Condition.present(Reservation.AMOUNT))
+                        .when(own)
+                        .repeatable())
+                .chain(written -> written.isPresent()
+                        ? Steps.just(written.get())
+                        : get(hash)
+                                .chain(record -> !record.exists() || record.has(Reservation.AMOUNT)
+                                        ? Steps.just(record)
+                                        : write(update.get())));
     }
 
     private Uni<Item> write(Update update) {

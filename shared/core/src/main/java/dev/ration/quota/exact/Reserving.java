@@ -15,6 +15,7 @@ import dev.ration.table.Item;
 import dev.ration.terms.Chain;
 import dev.ration.terms.TermsCache;
 import dev.ration.terms.cache.Cached;
+import dev.ration.value.Names;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
 import java.util.Map;
@@ -63,6 +64,14 @@ public final class Reserving {
         this.decisions = decisions;
         this.time = time;
         this.random = random;
+    }
+
+    /** For a caller to whom a reservation with any other resource does not exist. */
+    public Reserving within(Names resources) {
+        return resources.includesAll()
+                ? this
+                : new Reserving(
+                        termsCache, accounts, reservations.within(resources), protocol, decisions, time, random);
     }
 
     public Uni<Outcome> reserve(@Nullable String id, Demand demand, long ttlMillis) {
