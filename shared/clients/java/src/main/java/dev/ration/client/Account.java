@@ -7,7 +7,7 @@ import static java.util.Objects.requireNonNullElse;
  * That amount is bounded by the share while the service answers, and by the allowance while it does not.
  */
 final class Account {
-    private static final long MOST_BYTES = 100_000_000;
+
     private static final long FRESH_MILLIS = 10_000;
 
     /** No bound, yet small enough that a batch is still an amount. */
@@ -28,7 +28,7 @@ final class Account {
         DECISION,
         /** Lists no ancestors, so it gives no share. */
         USAGE,
-        /** The service is already spending its own allowance, and two would pass 1%. */
+        /** The service is already spending its own allowance, and two would pass its bound. */
         DEGRADED
     }
 
@@ -49,8 +49,7 @@ final class Account {
         // A shadow limit leaves nothing to run out of.
         limit = standing.available() == null || standing.limit() == null ? UNBOUNDED : standing.limit();
         long percent = limit == UNBOUNDED ? UNBOUNDED : limit / 100;
-        long most = standing.unit().equals("bytes") ? MOST_BYTES : UNBOUNDED;
-        allowance = source == Source.DEGRADED ? 0 : Math.min(percent, most);
+        allowance = standing.allowance() == null ? UNBOUNDED : source == Source.DEGRADED ? 0 : standing.allowance();
         share = source == Source.DECISION && standing.resetsAt() != null ? percent / gateways : 0;
         return true;
     }
@@ -62,10 +61,9 @@ final class Account {
         return fresh && take(amount, Math.min(share, available - (limit == UNBOUNDED ? 0 : limit / 100)));
     }
 
-    /** An ancestor without a limit does not ration its descendants. */
-    synchronized boolean takeFromAllowance(long amount, boolean own, long nowMillis) {
+    synchronized boolean takeFromAllowance(long amount, long nowMillis) {
         long room = nowMillis < endsAtMillis ? available : limit;
-        return take(amount, own || limit != UNBOUNDED ? Math.min(allowance, room) : room);
+        return take(amount, Math.min(allowance, room));
     }
 
     synchronized boolean isShareHalfSpent() {

@@ -41,14 +41,18 @@ final class Accounts {
         return answer.path("allowed").asBoolean(true)
                 ? new Decision.Allowed(standings, degraded)
                 : new Decision.Refused(
-                        Standing.read(answer), answer.path("shortfall").asLong());
+                        refusing(answer, standings), answer.path("shortfall").asLong());
     }
 
     void keep(List<Standing> standings, Account.Source source, long askedAtNanos) {
-        standings.stream()
-                .collect(Collectors.groupingBy(Standing::resource))
-                .values()
-                .forEach(chain -> keepChain(List.copyOf(chain), source, askedAtNanos));
+        if (standings.size() == 1) {
+            keepChain(standings, source, askedAtNanos);
+        } else {
+            standings.stream()
+                    .collect(Collectors.groupingBy(Standing::resource))
+                    .values()
+                    .forEach(chain -> keepChain(List.copyOf(chain), source, askedAtNanos));
+        }
         if (accounts.size() > MOST && trimming.compareAndSet(false, true)) {
             forgetOldestQuarter();
             trimming.set(false);
@@ -94,6 +98,15 @@ final class Accounts {
         long cutoff = seenAt[seenAt.length / 4];
         accounts.values().removeIf(account -> account.seenAtMillis() <= cutoff && account.isSettled());
         chains.entrySet().removeIf(chain -> !chain.getValue().own().equals(accounts.get(chain.getKey())));
+    }
+
+    /** The one that leads the answer, as the list has it, where it is whole. */
+    private static Standing refusing(JsonNode answer, List<Standing> standings) {
+        Standing leading = Standing.read(answer);
+        return standings.stream()
+                .filter(standing -> name(standing).equals(name(leading)))
+                .findFirst()
+                .orElse(leading);
     }
 
     private static Name name(Standing standing) {

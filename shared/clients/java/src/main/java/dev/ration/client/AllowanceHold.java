@@ -5,13 +5,13 @@ import java.time.InstantSource;
 import java.util.List;
 
 /** A hold on the outage allowance. The service hears of it only if it is committed. */
-record AllowanceHold(Quotas quotas, String id, Demand held, List<Chain> chains, InstantSource clock)
+record AllowanceHold(Reports reports, String id, Demand held, List<Chain> chains, InstantSource clock)
         implements Hold.Backing {
     @Override
     public void commit(Demand actual) {
         Quotas.addUnreported(chains, actual, 1);
         release();
-        quotas.report(new LocalUsage(id, actual, chains, clock.millis(), false));
+        reports.add(new LocalUsage(id, actual, chains, clock.millis(), false));
     }
 
     @Override

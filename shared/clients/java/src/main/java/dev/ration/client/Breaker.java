@@ -1,6 +1,7 @@
 package dev.ration.client;
 
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -9,6 +10,8 @@ final class Breaker {
     private static final long REST_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final AtomicReference<@Nullable Trip> trip = new AtomicReference<>();
+
+    private final AtomicLong silences = new AtomicLong();
 
     private record Trip(String detail, long atNanos) {}
 
@@ -25,11 +28,20 @@ final class Breaker {
         throw new UnavailableException(0, last.detail, false);
     }
 
-    void trip(String detail) {
-        trip.set(new Trip(detail, System.nanoTime()));
+    /** For an attempt that the service did not answer. */
+    void noteSilence() {
+        silences.incrementAndGet();
+    }
+
+    /** For a call that has given up. One lost reply is no outage. */
+    void tripIfSilent(String detail) {
+        if (silences.get() >= Attempts.MOST) {
+            trip.set(new Trip(detail, System.nanoTime()));
+        }
     }
 
     void reset() {
+        silences.set(0);
         trip.set(null);
     }
 }

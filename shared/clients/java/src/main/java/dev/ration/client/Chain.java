@@ -75,7 +75,7 @@ final class Chain {
 
     boolean takeFromAllowance(long amount, long nowMillis) {
         int taken = 0;
-        while (taken < accounts.size() && accounts.get(taken).takeFromAllowance(amount, taken == 0, nowMillis)) {
+        while (taken < accounts.size() && accounts.get(taken).takeFromAllowance(amount, nowMillis)) {
             taken++;
         }
         return keepIfAll(taken, amount);

@@ -8,7 +8,7 @@ import java.time.InstantSource;
  *
  * @param timeout for one attempt; a call makes up to three
  * @param closeTimeout how long {@code close} waits for the service to take what is unsent
- * @param gateways how many processes may meter one account at once; together they stay within 1% of its limit
+ * @param gateways how many processes may meter one account, or lease one key, at once; together they hold 1% of its limit
  */
 public record ClientOptions(Duration timeout, Duration closeTimeout, int gateways, InstantSource clock) {
     public static final ClientOptions DEFAULT =

@@ -1,10 +1,14 @@
 package dev.ration.client;
 
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Amounts of resources for one subject. They are checked here because an outage leaves nobody else to do it. */
 record Demand(String subject, Map<String, Long> amounts) {
@@ -12,12 +16,13 @@ record Demand(String subject, Map<String, Long> amounts) {
     private static final Pattern KEY = Pattern.compile("[A-Za-z0-9._:-]{1,128}");
 
     Demand {
+        Objects.requireNonNull(subject, "Name a subject");
         if (amounts.isEmpty()) {
             throw new IllegalArgumentException("Name at least one resource");
         }
         amounts.values().forEach(Demand::checkAmount);
         // In a fixed order, so that a repeat from another process has the same content.
-        amounts = new TreeMap<>(amounts);
+        amounts = amounts.size() == 1 ? Map.copyOf(amounts) : new TreeMap<>(amounts);
     }
 
     static void checkAmount(long amount) {
@@ -26,7 +31,10 @@ record Demand(String subject, Map<String, Long> amounts) {
         }
     }
 
-    static String checkKey(String key) {
+    static String keyOrNew(@Nullable String key) {
+        if (key == null) {
+            return newId();
+        }
         if (!KEY.matcher(key).matches()) {
             throw new IllegalArgumentException("An idempotency key must be 1 to 128 letters, digits or . _ : -");
         }
@@ -48,6 +56,27 @@ record Demand(String subject, Map<String, Long> amounts) {
         body.put("subject", subject);
         body.put("items", items());
         return body;
+    }
+
+    int length() {
+        int length = subject.length();
+        for (String resource : amounts.keySet()) {
+            length += resource.length();
+        }
+        return length;
+    }
+
+    /** In its shortest form, for a shared request. */
+    void writeFields(JsonGenerator out) throws IOException {
+        out.writeStringField("subject", subject);
+        if (amounts.size() > 1) {
+            out.writeObjectField("items", items());
+            return;
+        }
+        for (var only : amounts.entrySet()) {
+            out.writeStringField("resource", only.getKey());
+            out.writeNumberField("amount", only.getValue());
+        }
     }
 
     Map<String, Object> keyed(String key) {

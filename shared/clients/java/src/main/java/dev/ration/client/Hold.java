@@ -3,16 +3,16 @@ package dev.ration.client;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Quota set aside for work in progress, if it was {@link #allowed}. Closing it releases it unless it was committed. */
-public final class Hold implements AutoCloseable {
+public final class Hold extends AbstractHold {
     private final String id;
     private final Demand held;
     private final Decision decision;
     private final Backing backing;
     private @Nullable Demand committed;
-    private boolean open;
 
     /** Where the quota was set aside. */
     interface Backing {
@@ -23,23 +23,24 @@ public final class Hold implements AutoCloseable {
         boolean extend(Duration ttl);
     }
 
-    Hold(String id, Demand held, Decision decision, Backing backing) {
+    Hold(Workers workers, String id, Demand held, Decision decision, Backing backing) {
+        super(workers, decision.allowed());
         this.id = id;
         this.held = held;
         this.decision = decision;
         this.backing = backing;
-        this.open = decision.allowed();
     }
 
     public String id() {
         return id;
     }
 
-    /** Ask this before doing the work. */
+    @Override
     public boolean allowed() {
         return decision.allowed();
     }
 
+    @Override
     public Decision decision() {
         return decision;
     }
@@ -82,10 +83,8 @@ public final class Hold implements AutoCloseable {
         amounts.putAll(actual);
         var charge = new Demand(held.subject(), amounts);
         if (!charge.equals(committed)) {
-            mustBeOpen();
-            backing.commit(charge);
+            commitBy(() -> backing.commit(charge));
             committed = charge;
-            open = false;
         }
     }
 
@@ -95,12 +94,35 @@ public final class Hold implements AutoCloseable {
         return backing.extend(ttl);
     }
 
+    public CompletableFuture<Void> commitAsync() {
+        return inOrder(this::commit);
+    }
+
+    public CompletableFuture<Void> commitAsync(long actual) {
+        return commitAsync(only(actual));
+    }
+
+    public CompletableFuture<Void> commitAsync(Map<String, Long> actual) {
+        Map<String, Long> copy = Map.copyOf(actual);
+        return inOrder(() -> commit(copy));
+    }
+
+    public CompletableFuture<Void> forceCommitAsync(long actual) {
+        return forceCommitAsync(only(actual));
+    }
+
+    public CompletableFuture<Void> forceCommitAsync(Map<String, Long> actual) {
+        Map<String, Long> copy = Map.copyOf(actual);
+        return inOrder(() -> forceCommit(copy));
+    }
+
+    public CompletableFuture<Boolean> extendAsync(Duration ttl) {
+        return askInOrder(() -> extend(ttl));
+    }
+
     @Override
-    public synchronized void close() {
-        if (open) {
-            open = false;
-            backing.release();
-        }
+    void release() {
+        backing.release();
     }
 
     private Map<String, Long> only(long amount) {
@@ -109,14 +131,5 @@ public final class Hold implements AutoCloseable {
                     "The hold is on " + held.amounts().keySet() + "; say which is meant");
         }
         return Map.of(held.amounts().keySet().iterator().next(), amount);
-    }
-
-    private void mustBeOpen() {
-        if (!open) {
-            throw new IllegalStateException(
-                    !allowed()
-                            ? "Nothing is held; ask allowed() before doing the work. The decision was " + decision
-                            : "The hold was already " + (committed == null ? "released" : "committed"));
-        }
     }
 }

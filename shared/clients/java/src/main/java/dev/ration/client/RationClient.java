@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,14 +25,20 @@ import org.jspecify.annotations.Nullable;
  *
  * A refusal and an outage are {@link Decision}s. A request that the service will never take, such as one for a
  * resource with no policy, throws {@link RationException}.
+ *
+ * <p>Each {@code Async} form does the same without blocking. Its callbacks run on the client's threads, one after another
+ * for the calls that shared a request, so give slow ones an executor of your own.
  */
 public final class RationClient implements AutoCloseable {
     private static final Duration USUAL_TTL = Duration.ofMinutes(15);
+    private static final Duration USUAL_RATE_TTL = Duration.ofMinutes(1);
 
     private final Transport transport;
     private final Accounts accounts;
     private final Quotas quotas;
-    private final Throttles throttles;
+    private final Workers workers;
+    private final Reports reports;
+    private final Rates rates;
     private final Duration closeTimeout;
     private volatile boolean closed;
 
@@ -49,8 +56,10 @@ public final class RationClient implements AutoCloseable {
         }
         transport = new Transport(url, credentials, options.timeout());
         accounts = new Accounts(options.gateways(), options.clock());
-        quotas = new Quotas(transport, accounts, options.clock());
-        throttles = new Throttles(transport, options.clock());
+        workers = new Workers(options.timeout());
+        reports = new Reports(new BacklogSender(transport, accounts, options.clock()));
+        quotas = new Quotas(transport, workers, accounts, reports, options.clock());
+        rates = new Rates(transport, workers, reports, options);
         closeTimeout = options.closeTimeout();
     }
 
@@ -64,9 +73,21 @@ public final class RationClient implements AutoCloseable {
         return quotas().reserve(new Demand(subject, amounts), ttl);
     }
 
+    public CompletableFuture<Hold> reserveAsync(String subject, String resource, long amount) {
+        return reserveAsync(subject, Map.of(resource, amount), USUAL_TTL);
+    }
+
+    public CompletableFuture<Hold> reserveAsync(String subject, Map<String, Long> amounts, Duration ttl) {
+        return quotas().reserveAsync(new Demand(subject, amounts), ttl);
+    }
+
     /** Whether this would pass. Changes no count. */
     public Decision check(String subject, String resource, long amount) {
         return quotas().check(new Demand(subject, Map.of(resource, amount)));
+    }
+
+    public CompletableFuture<Decision> checkAsync(String subject, String resource, long amount) {
+        return quotas().checkAsync(new Demand(subject, Map.of(resource, amount)));
     }
 
     /** Decides and counts in one step. */
@@ -79,6 +100,15 @@ public final class RationClient implements AutoCloseable {
         return quotas().consume(new Demand(subject, amounts), idempotencyKey);
     }
 
+    public CompletableFuture<Decision> consumeAsync(String subject, String resource, long amount) {
+        return consumeAsync(subject, Map.of(resource, amount), null);
+    }
+
+    public CompletableFuture<Decision> consumeAsync(
+            String subject, Map<String, Long> amounts, @Nullable String idempotencyKey) {
+        return quotas().consumeAsync(new Demand(subject, amounts), idempotencyKey);
+    }
+
     /**
      * Like {@link #consume}, but a busy subject is decided in this process and reported in batches, which may take it
      * up to 1% past its limit. A call waits for the service when the subject is new, idle or near its limit.
@@ -87,14 +117,34 @@ public final class RationClient implements AutoCloseable {
         return quotas().meter(subject, resource, amount);
     }
 
+    public CompletableFuture<Decision> meterAsync(String subject, String resource, long amount) {
+        return quotas().meterAsync(subject, resource, amount);
+    }
+
     /** Lowers a level. If the service gives no answer, this returns, and the free is sent when it does. */
     public void free(String subject, String resource, long amount) {
         free(subject, Map.of(resource, amount), null);
     }
 
     public void free(String subject, Map<String, Long> amounts, @Nullable String idempotencyKey) {
-        String key = idempotencyKey == null ? Demand.newId() : Demand.checkKey(idempotencyKey);
-        quotas().free(new Demand(subject, amounts), key);
+        mustBeOpen();
+        reports.free(new Demand(subject, amounts), Demand.keyOrNew(idempotencyKey));
+    }
+
+    public CompletableFuture<Void> freeAsync(String subject, String resource, long amount) {
+        return freeAsync(subject, Map.of(resource, amount), null);
+    }
+
+    public CompletableFuture<Void> freeAsync(
+            String subject, Map<String, Long> amounts, @Nullable String idempotencyKey) {
+        mustBeOpen();
+        var demand = new Demand(subject, amounts);
+        String key = Demand.keyOrNew(idempotencyKey);
+        return workers.call(() -> {
+                    reports.free(demand, key);
+                    return true;
+                })
+                .thenAccept(done -> {});
     }
 
     /** The subject's standing for each resource. Throws {@link UnavailableException} in an outage. */
@@ -105,14 +155,51 @@ public final class RationClient implements AutoCloseable {
         return usage;
     }
 
-    /** Throws {@link UnavailableException} in an outage, which leaves the choice of open or closed to the gateway. */
-    public RateDecision rateLimit(String user, String api, long cost) {
-        return throttles.decide(new Throttles.Caller("user", user, api), cost);
+    public CompletableFuture<List<Standing>> usageAsync(String subject) {
+        return workers.call(() -> usage(subject));
     }
 
-    /** The same, for a caller known only by its IP address. */
+    /** Decides and counts a call. An outage is a decision that is {@link RateDecision#unavailable}. */
+    public RateDecision rateLimit(RateCall call) {
+        return rates.decide(call);
+    }
+
+    /** The same for a user, except that an outage throws {@link UnavailableException}. */
+    public RateDecision rateLimit(String user, String api, long cost) {
+        return orThrow(rateLimit(RateCall.ofUser(user, api).withCost(cost)));
+    }
+
+    /** For a caller known only by its IP address. An outage throws {@link UnavailableException}. */
     public RateDecision rateLimitAddress(String ip, String api, long cost) {
-        return throttles.decide(new Throttles.Caller("ip", ip, api), cost);
+        return orThrow(rateLimit(RateCall.ofAddress(ip, api).withCost(cost)));
+    }
+
+    public CompletableFuture<RateDecision> rateLimitAsync(RateCall call) {
+        return rates.decideAsync(call);
+    }
+
+    /** An outage is a decision that is {@link RateDecision#unavailable}. */
+    public CompletableFuture<RateDecision> rateLimitAsync(String user, String api, long cost) {
+        return rateLimitAsync(RateCall.ofUser(user, api).withCost(cost));
+    }
+
+    /** Counts the call's cost as an estimate, and holds a slot of any limit on concurrency, for a minute. */
+    public RateHold reserveRate(RateCall call) {
+        return reserveRate(call, USUAL_RATE_TTL);
+    }
+
+    public RateHold reserveRate(RateCall call, Duration ttl) {
+        mustBeOpen();
+        return rates.reserve(call, ttl);
+    }
+
+    public CompletableFuture<RateHold> reserveRateAsync(RateCall call) {
+        return reserveRateAsync(call, USUAL_RATE_TTL);
+    }
+
+    public CompletableFuture<RateHold> reserveRateAsync(RateCall call, Duration ttl) {
+        mustBeOpen();
+        return rates.reserveAsync(call, ttl);
     }
 
     /**
@@ -124,16 +211,22 @@ public final class RationClient implements AutoCloseable {
         return transport.send(method, path(path, query), body).body();
     }
 
-    /** How many reports wait to be sent. */
-    public int unsent() {
-        return quotas.unsent();
+    public CompletableFuture<JsonNode> callAsync(
+            String method, String path, Map<String, String> query, @Nullable Object body) {
+        return workers.call(() -> call(method, path, query, body));
     }
 
-    /** Sends all that is unsent. Throws {@link UnavailableException}, and logs each report, if it cannot in time. */
+    /** How many reports wait to be sent. */
+    public int unsent() {
+        return reports.backlog.size();
+    }
+
+    /** Lets calls finish, gives leases back, and sends all that is unsent. Throws {@link UnavailableException}, and logs each report, if it cannot in time. */
     @Override
     public void close() {
         closed = true;
-        quotas.finish(closeTimeout);
+        rates.endLeases();
+        reports.finish(workers.awaitIdle(closeTimeout));
     }
 
     static String path(String path, Map<String, String> query) {
@@ -144,10 +237,21 @@ public final class RationClient implements AutoCloseable {
         return joined.toString();
     }
 
+    private static RateDecision orThrow(RateDecision decision) {
+        if (decision.outage() != null) {
+            throw decision.outage();
+        }
+        return decision;
+    }
+
     private Quotas quotas() {
+        mustBeOpen();
+        return quotas;
+    }
+
+    private void mustBeOpen() {
         if (closed) {
             throw new IllegalStateException("The client is closed");
         }
-        return quotas;
     }
 }

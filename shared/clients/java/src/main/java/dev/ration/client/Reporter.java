@@ -17,11 +17,7 @@ final class Reporter {
 
     private final Backlog backlog;
     private final BacklogSender sender;
-    private final ScheduledThreadPoolExecutor thread = new ScheduledThreadPoolExecutor(1, work -> {
-        var daemon = new Thread(work, "ration-reporter");
-        daemon.setDaemon(true);
-        return daemon;
-    });
+    private final ScheduledThreadPoolExecutor thread = Workers.timer("ration-reporter");
     private final AtomicBoolean dueLater = new AtomicBoolean();
     private final AtomicBoolean dueNow = new AtomicBoolean();
     private volatile boolean failing;
@@ -29,8 +25,6 @@ final class Reporter {
     Reporter(Backlog backlog, BacklogSender sender) {
         this.backlog = backlog;
         this.sender = sender;
-        thread.setKeepAliveTime(5, TimeUnit.SECONDS);
-        thread.allowCoreThreadTimeOut(true);
     }
 
     void later() {

@@ -4,29 +4,21 @@ import java.time.Duration;
 import java.util.Map;
 
 /** A hold that the service keeps. */
-record Reservation(Quotas quotas, String subject, String id) implements Hold.Backing {
+record Reservation(Reports reports, String subject, String id) implements Hold.Backing {
     /** Forced, because the work is done even if the hold expired meanwhile, or expires before this gets through. */
     @Override
     public void commit(Demand actual) {
-        quotas.sendOrQueue(call("commit", Map.of("items", actual.items(), "force", true)), BacklogSender::isPassing);
+        reports.sendOrQueue(call("commit", Map.of("items", actual.items(), "force", true)), BacklogSender::isPassing);
     }
 
     @Override
     public void release() {
-        quotas.sendOrQueue(releaseCall(), anyFailure -> true);
+        reports.sendOrQueue(releaseCall(), anyFailure -> true);
     }
 
     @Override
     public boolean extend(Duration ttl) {
-        try {
-            quotas.send(call("extend", Map.of("ttl", ttl.toString())));
-            return true;
-        } catch (RationException e) {
-            if (e instanceof UnavailableException || e.status() == 409) {
-                return false;
-            }
-            throw e;
-        }
+        return reports.extend(call("extend", Map.of("ttl", ttl.toString())));
     }
 
     BacklogSender.Call releaseCall() {

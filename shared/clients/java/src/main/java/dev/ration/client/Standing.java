@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * @param state {@code within}, {@code grace} or {@code enforced}
  * @param available what the subject could take now, its ancestors counted; null when nothing bounds it
  * @param resetsAt null for a level
+ * @param credit what is left of its credits, which {@code available} includes
+ * @param fromCredit the part of {@code used} that credits paid
+ * @param allowance what may be allowed in an outage; null when nothing bounds it
  */
 public record Standing(
         String subject,
@@ -29,7 +34,46 @@ public record Standing(
         @Nullable Long available,
         @Nullable String limitedBy,
         @Nullable Instant resetsAt,
-        @Nullable Instant graceEndsAt) {
+        @Nullable Instant graceEndsAt,
+        long credit,
+        long fromCredit,
+        @Nullable Long allowance) {
+    /** Most standings end their window at one of a few instants, and parsing one costs more than all the other fields. */
+    private static final AtomicReferenceArray<Map.Entry<String, Instant>> INSTANTS = new AtomicReferenceArray<>(61);
+
+    /** With no credits and no allowance. */
+    public Standing(
+            String subject,
+            String resource,
+            String unit,
+            @Nullable Long limit,
+            long used,
+            long reserved,
+            @Nullable Long remaining,
+            int warning,
+            String state,
+            @Nullable Long available,
+            @Nullable String limitedBy,
+            @Nullable Instant resetsAt,
+            @Nullable Instant graceEndsAt) {
+        this(
+                subject,
+                resource,
+                unit,
+                limit,
+                used,
+                reserved,
+                remaining,
+                warning,
+                state,
+                available,
+                limitedBy,
+                resetsAt,
+                graceEndsAt,
+                0,
+                0,
+                0L);
+    }
 
     public static Standing read(JsonNode json) {
         return new Standing(
@@ -45,11 +89,16 @@ public record Standing(
                 amount(json.path("available")),
                 json.path("limitedBy").textValue(),
                 instant(json.path("resetsAt")),
-                instant(json.path("graceEndsAt")));
+                instant(json.path("graceEndsAt")),
+                json.path("credit").asLong(),
+                json.path("fromCredit").asLong(),
+                json.has("allowance") ? amount(json.path("allowance")) : Long.valueOf(0));
     }
 
     static List<Standing> readAll(JsonNode array) {
-        return array.valueStream().map(Standing::read).toList();
+        return array.size() == 1
+                ? List.of(read(array.get(0)))
+                : array.valueStream().map(Standing::read).toList();
     }
 
     private static @Nullable Long amount(JsonNode json) {
@@ -57,6 +106,16 @@ public record Standing(
     }
 
     private static @Nullable Instant instant(JsonNode json) {
-        return json.isTextual() ? OffsetDateTime.parse(json.asText()).toInstant() : null;
+        if (!json.isTextual()) {
+            return null;
+        }
+        String text = json.asText();
+        int place = Math.floorMod(text.hashCode(), INSTANTS.length());
+        Map.Entry<String, Instant> known = INSTANTS.get(place);
+        if (known == null || !known.getKey().equals(text)) {
+            known = Map.entry(text, OffsetDateTime.parse(text).toInstant());
+            INSTANTS.set(place, known);
+        }
+        return known.getValue();
     }
 }

@@ -1,67 +1,51 @@
 package dev.ration.client;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
-/** Asks for rate limits, and refuses a throttled caller here until its retry time, for a second at most. */
+/** Repeats a rate limit's refusal here for as long as the service said that it lasts, and a second at most. */
 final class Throttles {
     private static final int MOST = 100_000;
     /** A new plan or rule can lift a refusal at any moment. */
     private static final long LONGEST_MILLIS = 1000;
 
-    private final Map<Caller, Throttle> throttled = new ConcurrentHashMap<>();
-    private final Transport transport;
+    private final Map<RateCall, Throttle> throttled = new ConcurrentHashMap<>();
     private final InstantSource clock;
 
-    /** {@code kind} is the parameter that {@code name} goes in: {@code user} or {@code ip}. */
-    record Caller(String kind, String name, String api) {}
+    private record Throttle(RateDecision decision, long cost, long fromMillis, long forMillis) {}
 
-    private record Throttle(RateDecision decision, long cost, long fromMillis, long untilMillis) {}
-
-    Throttles(Transport transport, InstantSource clock) {
-        this.transport = transport;
+    Throttles(InstantSource clock) {
         this.clock = clock;
     }
 
-    RateDecision decide(Caller caller, long cost) {
-        Demand.checkAmount(cost);
-        Throttle known = throttled.get(caller);
-        long now = clock.millis();
-        if (known != null
-                && (now < known.fromMillis || now >= Math.min(known.untilMillis, known.fromMillis + LONGEST_MILLIS))) {
-            throttled.remove(caller, known);
-        } else if (known != null && cost >= known.cost) {
-            return new RateDecision(
-                    false,
-                    known.decision.limit(),
-                    known.decision.remaining(),
-                    Duration.ofMillis(known.untilMillis - now));
+    @Nullable
+    RateDecision recall(RateCall key, long cost) {
+        Throttle known = throttled.isEmpty() ? null : throttled.get(key);
+        if (known == null) {
+            return null;
         }
-        RateDecision decision = ask(caller, cost);
-        if (!decision.allowed()) {
+        long age = clock.millis() - known.fromMillis;
+        if (age < 0 || age >= known.forMillis) {
+            throttled.remove(key, known);
+            return null;
+        }
+        return cost >= known.cost ? known.decision.after(age) : null;
+    }
+
+    void remember(RateCall call, RateDecision refusal, long askedAtMillis, long forMillis) {
+        if (forMillis > 0) {
             // Forgetting costs each caller one more request, and changes no answer.
             if (throttled.size() >= MOST) {
                 throttled.clear();
             }
             throttled.put(
-                    caller,
-                    new Throttle(
-                            decision, cost, now, now + decision.retryAfter().toMillis()));
+                    call.key(), new Throttle(refusal, call.cost(), askedAtMillis, Math.min(forMillis, LONGEST_MILLIS)));
         }
-        return decision;
     }
 
-    private RateDecision ask(Caller caller, long cost) {
-        String path = RationClient.path(
-                "/rateLimit", Map.of(caller.kind, caller.name, "api", caller.api, "cost", Long.toString(cost)));
-        JsonNode answer = transport.getOnce(path).body();
-        return new RateDecision(
-                answer.path("allowed").asBoolean(),
-                answer.path("limit").asLong(Long.MAX_VALUE),
-                answer.path("remaining").asLong(Long.MAX_VALUE),
-                Duration.ofMillis(Math.round(answer.path("retryAfter").asDouble() * 1000)));
+    void forget(RateCall key) {
+        throttled.remove(key);
     }
 }

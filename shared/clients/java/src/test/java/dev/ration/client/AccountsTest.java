@@ -17,21 +17,18 @@ class AccountsTest {
     private final Accounts accounts = new Accounts(8, () -> Instant.ofEpochMilli(now));
 
     @ParameterizedTest
-    @CsvSource({
-        "count, 1000, 1000, 10",
-        "count, 1000, 4, 4",
-        "count, 99, 99, 0",
-        "count, 15000000000, 15000000000, 150000000",
-        "bytes, 15000000000, 15000000000, 100000000",
-        "bytes, , , 100000000",
-        "bytes, 1000, , 100000000"
-    })
-    void theAllowanceIsTheLeastOfOnePercent100MbAndWhatWasAvailable(
-            String unit, Long limit, Long available, long allowance) {
-        see(1, standing("user:a", unit, limit, available));
+    @CsvSource({"10, 1000, 10", "10, 4, 4", "0, 99, 0", "100000000, 15000000000, 100000000", ", 500, 500"})
+    void theAllowanceIsTheLeastOfWhatTheServiceStatedAndWhatWasAvailable(Long stated, Long available, long allowance) {
+        see(1, standing("user:a", 15_000_000_000L, available, stated));
         assertThat(allows("user:a", allowance + 1)).isFalse();
         assertThat(allows("user:a", allowance)).isTrue();
         assertThat(allows("user:a", 1)).isFalse();
+    }
+
+    @Test
+    void anAccountWithNoLimitIsNotRationed() {
+        see(1, standing("user:a", null, null, null));
+        assertThat(allows("user:a", 1L << 40)).isTrue();
     }
 
     @Test
@@ -105,12 +102,13 @@ class AccountsTest {
     }
 
     private static Standing standing(String subject, Long limit, Long available) {
-        return standing(subject, "count", limit, available);
+        return standing(subject, limit, available, limit / 100);
     }
 
-    private static Standing standing(String subject, String unit, Long limit, Long available) {
+    private static Standing standing(String subject, Long limit, Long available, Long allowance) {
         Instant resetsAt = Instant.ofEpochMilli(MIDNIGHT);
         return new Standing(
-                subject, "calls", unit, limit, 0, 0, limit, 0, "within", available, subject, resetsAt, null);
+                subject, "calls", "bytes", limit, 0, 0, limit, 0, "within", available, subject, resetsAt, null, 0, 0,
+                allowance);
     }
 }
