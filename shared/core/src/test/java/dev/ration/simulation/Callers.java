@@ -61,7 +61,11 @@ final class Callers {
             case 0, 1, 2, 3, 4 -> upload(id, demand);
             case 5 -> consume(id, demand);
             case 6, 7 ->
-                call("free " + id, node -> node.ledger.free(demand, id), new Once<>(freed -> auditor.freed(demand)));
+                call(
+                        "free " + id,
+                        node -> demand.chains(node.termsCache, Cached.TO_ALLOW_MILLIS)
+                                .chain(chains -> node.ledger.meter().free(demand, chains, id)),
+                        new Once<>(freed -> auditor.freed(demand)));
             case 8, 9 -> transfer(Auditor.TRANSFER + id, demand);
             case 10 -> events(id, subject);
             case 11 -> correct(subject);

@@ -4,22 +4,22 @@ import dev.ration.api.Handler;
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
 import dev.ration.quota.PendingDecision;
-import dev.ration.quota.exact.Ledger;
+import dev.ration.quota.fast.Frees;
 import dev.ration.wire.StandingJson;
 import io.smallrye.mutiny.Uni;
 
-/** Lowers usage, as when a file is deleted. */
+/** Lowers usage, as when a file is deleted or failed work is refunded. */
 public final class Free implements Handler {
-    private final Ledger ledger;
+    private final Frees frees;
 
-    public Free(Ledger ledger) {
-        this.ledger = ledger;
+    public Free(Frees frees) {
+        this.frees = frees;
     }
 
     @Override
     public Uni<Reply> handle(Request request) {
         PendingDecision body = DemandBody.one(request, request.json());
-        return ledger.free(body.demand(), body.idempotencyKey())
+        return frees.free(body.demand(), body.idempotencyKey())
                 .map(standings -> Reply.object(200, out -> StandingJson.standings(out, standings)));
     }
 }

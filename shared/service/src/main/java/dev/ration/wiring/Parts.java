@@ -15,6 +15,7 @@ import dev.ration.quota.fast.Changeover;
 import dev.ration.quota.fast.Counters;
 import dev.ration.quota.fast.Degraded;
 import dev.ration.quota.fast.Flush;
+import dev.ration.quota.fast.Frees;
 import dev.ration.quota.fast.Repairs;
 import dev.ration.quota.history.History;
 import dev.ration.rate.RateActivity;
@@ -227,11 +228,27 @@ public final class Parts implements AutoCloseable {
     Quotas quotas() {
         return once(Quotas.class, () -> {
             long idMillis = settings.idMemoryMillis;
-            var degraded =
-                    new Degraded(table, ledger().accounts(), ledger().warnings(), books(), repairs(), time, idMillis);
-            var counters = new Counters(termsCache(), counterStore(), books(), changeover(), degraded, repairs(), time);
+            var counters =
+                    new Counters(termsCache(), counterStore(), books(), changeover(), degraded(), repairs(), time);
             return new Quotas(termsCache(), ledger().meter(), counters, audit(), time, idMillis + Cached.SPREAD_MILLIS);
         });
+    }
+
+    Frees frees() {
+        return new Frees(termsCache(), ledger().meter(), ledger().accounts(), books(), degraded(), repairs(), time);
+    }
+
+    private Degraded degraded() {
+        return once(
+                Degraded.class,
+                () -> new Degraded(
+                        table,
+                        ledger().accounts(),
+                        ledger().warnings(),
+                        books(),
+                        repairs(),
+                        time,
+                        settings.idMemoryMillis));
     }
 
     public Intake intake() {

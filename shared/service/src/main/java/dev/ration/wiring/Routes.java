@@ -50,7 +50,7 @@ record Routes(Parts parts, Jobs jobs, @Nullable Handler starter) {
             case RELEASE -> new Release(parts.ledger().reserving());
             case EXTEND -> new Extend(parts.ledger().reserving());
             case CONSUME -> new Consume(parts.quotas(), parts.metrics(), time);
-            case FREE -> new Free(parts.ledger());
+            case FREE -> new Free(parts.frees());
             case TRANSFER -> new Transfer(parts.ledger().transfers(), parts.metrics(), time);
             case EVENTS -> new Events(parts.intake(), time);
             case RATE_LIMIT_BY_PATH -> rateLimit()::byPath;

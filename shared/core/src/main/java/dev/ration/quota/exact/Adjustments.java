@@ -52,10 +52,9 @@ final class Adjustments {
         this.random = random;
     }
 
-    Uni<List<Standing>> free(Demand demand, @Nullable String key) {
+    Uni<List<Standing>> free(Demand demand, List<Chain> chains, @Nullable String key) {
         Reservation draft = Reservation.committed("free", key != null ? key : Ids.draw(random), demand.negated());
-        return protocol.exactChains(demand)
-                .chain(chains -> protocol.run(draft, Kind.CHARGE, key != null, chains))
+        return protocol.run(draft, Kind.CHARGE, key != null, chains)
                 .map(outcome -> Protocol.matching(draft, outcome))
                 .chain(decisions::granted)
                 .map(Decision::standings);

@@ -145,6 +145,11 @@ final class ExactMeter implements LevelMeter {
     }
 
     @Override
+    public Uni<List<Standing>> free(Demand demand, List<Chain> chains, @Nullable String idempotencyKey) {
+        return adjustments.free(demand, chains, idempotencyKey);
+    }
+
+    @Override
     public Uni<Void> correct(Chain chain, long used, boolean silent) {
         return adjustments.correct(chain, used, silent, this::tidied);
     }

@@ -2,9 +2,7 @@ package dev.ration.quota.exact;
 
 import dev.ration.flow.Time;
 import dev.ration.notify.Notifications;
-import dev.ration.quota.Demand;
 import dev.ration.quota.LevelMeter;
-import dev.ration.quota.Standing;
 import dev.ration.quota.account.Accounts;
 import dev.ration.quota.account.DailyPoints;
 import dev.ration.quota.account.Unflushed;
@@ -15,9 +13,7 @@ import dev.ration.table.Table;
 import dev.ration.terms.TermsCache;
 import dev.ration.terms.subject.Subject;
 import io.smallrye.mutiny.Uni;
-import java.util.List;
 import java.util.random.RandomGenerator;
-import org.jspecify.annotations.Nullable;
 
 /** The exact path, put together. Its parts share one process's caches. */
 public final class Ledger {
@@ -79,10 +75,6 @@ public final class Ledger {
     /** Changes a subject's own share of a level by a signed difference, once for each id. Its ancestors follow. */
     public Uni<Void> adjust(String id, Subject subject, String resource, long difference, boolean silent) {
         return adjustments.adjust(id, subject, resource, difference, silent);
-    }
-
-    public Uni<List<Standing>> free(Demand demand, @Nullable String idempotencyKey) {
-        return adjustments.free(demand, idempotencyKey);
     }
 
     public void join(Unflushed counters) {

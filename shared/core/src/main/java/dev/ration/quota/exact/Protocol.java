@@ -92,7 +92,7 @@ final class Protocol {
                 throw new Problem(
                         Code.NOT_EXACT,
                         resource.name()
-                                + " is counted fast, so it cannot be reserved or freed: use consume, or give its policies counting: exact");
+                                + " is counted fast, so it cannot be reserved: use consume, or give its policies counting: exact");
             }
         });
     }

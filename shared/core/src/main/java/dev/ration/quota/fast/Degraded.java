@@ -50,6 +50,10 @@ public final class Degraded {
         }
     }
 
+    void remember(Terms terms, Balance balance) {
+        allowance.remember(terms, balance, time.nowMillis());
+    }
+
     /** Whether the entry's key may have been used in a recent outage, which Redis would not know of. */
     boolean mayKnow(PendingDecision entry) {
         return entry.idempotencyKey() != null && time.nowMillis() < claimsMatterUntilMillis;

@@ -32,6 +32,13 @@ class OnClusterTest {
     }
 
     @Nested
+    class Refunds extends FreeCases {
+        Refunds() {
+            super(Stores.cluster());
+        }
+    }
+
+    @Nested
     class Flushes extends FlushCases {
         Flushes() {
             super(Stores.cluster());

@@ -32,6 +32,13 @@ class OnSingleRedisTest {
     }
 
     @Nested
+    class Refunds extends FreeCases {
+        Refunds() {
+            super(Stores.single());
+        }
+    }
+
+    @Nested
     class Flushes extends FlushCases {
         Flushes() {
             super(Stores.single());

@@ -101,6 +101,14 @@ final class Service implements AutoCloseable {
         return api.send("POST", "/quota/consume", demand(subject, amount), Map.of("idempotency-key", key));
     }
 
+    Answer free(String subject, long amount, String key) {
+        return freeAsync(subject, amount, key).join();
+    }
+
+    CompletableFuture<Answer> freeAsync(String subject, long amount, String key) {
+        return api.send("POST", "/quota/free", demand(subject, amount), Map.of("idempotency-key", key));
+    }
+
     /** Sends single units in one array, and gives how many passed. */
     long consumeMany(String subject, int calls) {
         JsonNode answers = api.post("/quota/consume", array(Collections.nCopies(calls, demand(subject, 1)).stream()))

@@ -61,6 +61,19 @@ class SpreadingTest extends Cases {
     }
 
     @Test
+    void aFreeReachesWhatSlicesHaveSpent() {
+        long used = spread(1_000_000);
+        assertThat(service.free(ANA, used - 1, "k")
+                        .expect(200)
+                        .json()
+                        .get("used")
+                        .asLong())
+                .isEqualTo(1);
+        service.consume(ANA, 999_999).expect(200);
+        service.consume(ANA, 1).expect(429);
+    }
+
+    @Test
     void aCutTakesEffectOnSpreadKeys() {
         long used = spread(1_000_000);
         service.limit("user", used + 3);

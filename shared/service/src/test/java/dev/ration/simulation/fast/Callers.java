@@ -37,6 +37,7 @@ final class Callers {
                         () -> consume(
                                 Stream.generate(() -> entry(user)).limit(3).toList()),
                         () -> consumeWithKey(entry(user), "k" + ids++),
+                        () -> consumeAndFree(entry(user)),
                         () -> reportWithId(entry(user)),
                         () -> reportWithoutId(entry(user)),
                         this::reportAgain,
@@ -56,7 +57,7 @@ final class Callers {
         correct(model.enter(user, used - model.count(user, world.nowMillis())), used);
     }
 
-    /** Events with ids are sent until they are answered. */
+    /** Frees, and events with ids, are sent until they are answered. */
     void finish() {
         List<Runnable> waiting = List.copyOf(unanswered);
         unanswered.clear();
@@ -64,6 +65,10 @@ final class Callers {
     }
 
     private void consume(List<Entry> entries) {
+        consume(entries, () -> {});
+    }
+
+    private void consume(List<Entry> entries, Runnable then) {
         String array =
                 entries.stream().map(entry -> demand(entry.user, entry.amount)).collect(joining(",", "[", "]"));
         attempt(entries, "/quota/consume", array, Map.of(), result -> {
@@ -79,7 +84,47 @@ final class Callers {
                     failed(entry, result);
                 }
             }
+            then.run();
         });
+    }
+
+    /** Only what was just allowed is given back, so that the model knows the free to have found all of its amount. */
+    private void consumeAndFree(Entry charge) {
+        consume(List.of(charge), () -> {
+            if (charge.least == 1) {
+                Entry entry = model.enter(charge.user, -world.random.nextLong(1, charge.amount + 1));
+                entry.durable = true;
+                entry.most = 1;
+                String key = "f" + ids++;
+                world.after(world.random.nextLong(500), () -> free(entry, key));
+            }
+        });
+    }
+
+    private void free(Entry entry, String key) {
+        attempt(
+                List.of(entry),
+                "/quota/free",
+                demand(entry.user, -entry.amount),
+                Map.of("idempotency-key", key),
+                result -> {
+                    expect(
+                            result.isOk()
+                                    || result.status() == 409
+                                    || result.status() == 503
+                                    || result.status() == Result.DIED,
+                            result);
+                    if (result.isOk() && driver.keepsItsCounts()) {
+                        driver.reach("free");
+                        entry.least = 1;
+                    }
+                    entry.uneven = 1 - entry.least;
+                    if (entry.attempts < MOST_ATTEMPTS && (!result.isOk() || world.chance(0.3))) {
+                        world.after(world.random.nextLong(2000), () -> free(entry, key));
+                    } else if (!result.isOk()) {
+                        unanswered.add(() -> free(entry, key));
+                    }
+                });
     }
 
     private void consumeWithKey(Entry entry, String key) {

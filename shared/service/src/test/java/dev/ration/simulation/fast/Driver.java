@@ -36,6 +36,7 @@ final class Driver {
     private boolean exact;
     private boolean changing;
     private boolean lost;
+    private long roundsWindow;
 
     Driver(long seed, RealRedis redis, Seams seams, boolean tracing) {
         this.world = new World(seed, tracing);
@@ -83,6 +84,11 @@ final class Driver {
         return exact || changing;
     }
 
+    /** Whether every process still finds all that the round has counted. */
+    boolean keepsItsCounts() {
+        return !lost && !changing && roundsWindow == Model.window(world.nowMillis() + Node.MOST_SKEW_MILLIS);
+    }
+
     boolean tableMayFail() {
         return roundsWeather.tableFault() > 0;
     }
@@ -108,6 +114,7 @@ final class Driver {
         world.runUntilStill();
         weather = Weather.draw(world);
         roundsWeather = weather;
+        roundsWindow = Model.window(world.nowMillis() - Node.MOST_SKEW_MILLIS);
         changing = world.chance(exact ? 0.7 : 0.2);
         lost = world.chance(0.25);
         long span = world.pick(List.of(40L, 800L, 4000L));

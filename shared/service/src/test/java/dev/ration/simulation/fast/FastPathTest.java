@@ -31,7 +31,8 @@ class FastPathTest {
         Map<String, Integer> reached = drive(SINGLE, Long.getLong("seeds", 16));
         if (SEED == null) {
             assertThat(reached)
-                    .containsKeys("503", "commit", "correction", "degraded", "died", "event repeated", "refused");
+                    .containsKeys(
+                            "503", "commit", "correction", "degraded", "died", "event repeated", "free", "refused");
         }
     }
 
@@ -39,7 +40,7 @@ class FastPathTest {
     void onAClusterEveryChargeIsCountedOnceAtEveryLevel() {
         Map<String, Integer> reached = drive(CLUSTER, Long.getLong("seeds", 4));
         if (SEED == null) {
-            assertThat(reached).containsKeys("503", "degraded", "died", "spread");
+            assertThat(reached).containsKeys("503", "degraded", "died", "free", "spread");
         }
     }
 
