@@ -21,6 +21,7 @@ packages_of() {
     ps) echo procps - procps-ng ;;
     chromium) echo chromium google-chrome - ;;
     chromedriver) echo chromium-driver chromedriver - ;;
+    promtool) echo prometheus prometheus - ;;
     traefik | cfn-lint) echo - "$1" "$1" ;;
     *) echo "$1" "$1" "$1" ;;
   esac

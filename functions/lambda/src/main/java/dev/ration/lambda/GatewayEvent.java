@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.api.KeyScope;
 import dev.ration.api.Request;
+import dev.ration.api.Trace;
 import dev.ration.problem.Code;
 import dev.ration.problem.Problem;
 import dev.ration.wire.Route;
@@ -31,7 +32,16 @@ final class GatewayEvent {
         context = event.path("requestContext");
     }
 
-    Request request() {
+    /** With no usable id of its own, a request has the gateway's, which is in the gateway's log too. */
+    Trace trace() {
+        JsonNode headers = event.path("headers");
+        String own = headers.path(Trace.REQUEST_ID).asText("");
+        return Trace.of(
+                Trace.isId(own) ? own : context.path("requestId").textValue(),
+                headers.path(Trace.TRACEPARENT).textValue());
+    }
+
+    Request request(Trace trace) {
         String caller = caller();
         Route.Match match = match();
         JsonNode headers = event.path("headers");
@@ -40,7 +50,9 @@ final class GatewayEvent {
                 match.route(),
                 match.pathValues(),
                 event.path("rawQueryString").asText(""),
-                name -> headers.path(name).textValue(),
+                name -> name.equals(Trace.REQUEST_ID)
+                        ? trace.requestId()
+                        : headers.path(name).textValue(),
                 () -> body,
                 caller,
                 context.path("http").path("sourceIp").asText(""),

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.api.Api;
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
+import dev.ration.api.Trace;
 import dev.ration.problem.Code;
 import dev.ration.problem.Outage;
 import dev.ration.problem.Problem;
@@ -24,13 +25,18 @@ final class HttpTrigger implements Trigger {
     @Override
     public byte[] handle(JsonNode event, TimeLeft left) {
         var call = new GatewayEvent(event);
+        Trace trace = call.trace();
+        Route route = null;
         Reply reply;
         try {
-            reply = serve(call.request(), left);
+            Request request = call.request(trace);
+            route = request.route();
+            reply = serve(request, left);
         } catch (Problem | Outage failure) {
-            reply = Reply.problem(Reply.explain(failure));
+            reply = Reply.problem(Reply.explain(failure, trace));
         }
-        return result(reply);
+        api.log().answered(route, reply, trace);
+        return result(reply, trace);
     }
 
     Reply serve(Request request, TimeLeft left) {
@@ -43,13 +49,17 @@ final class HttpTrigger implements Trigger {
         return left.await(api.serve(request));
     }
 
-    private static byte[] result(Reply reply) {
+    private static byte[] result(Reply reply, Trace trace) {
         return Json.write(out -> {
             out.writeStartObject();
             out.writeNumberField("statusCode", reply.status());
             out.writeObjectFieldStart("headers");
             out.writeStringField("Content-Type", reply.contentType());
             out.writeStringField("Cache-Control", "no-store");
+            out.writeStringField(Trace.REQUEST_ID, trace.requestId());
+            if (trace.traceparent() != null) {
+                out.writeStringField(Trace.TRACEPARENT, trace.traceparent());
+            }
             for (var header : reply.headers().entrySet()) {
                 out.writeStringField(header.getKey(), header.getValue());
             }

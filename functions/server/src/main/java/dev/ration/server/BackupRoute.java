@@ -52,7 +52,7 @@ final class BackupRoute {
         return Uni.createFrom()
                 .<Reply>deferred(() -> begin(http, request))
                 .onFailure()
-                .recoverWithItem(failure -> Reply.problem(Reply.explain(failure)));
+                .recoverWithItem(failure -> Reply.problem(Reply.explain(failure, Replies.trace(http))));
     }
 
     /** Once the head has left, only a broken connection can tell of a failure. */
@@ -74,9 +74,13 @@ final class BackupRoute {
         return (hasCounters ? flush(time.nowMillis() + LONGEST_FLUSH_MILLIS, FLUSHES) : Steps.done())
                 .chain(table::snapshot)
                 .chain(snapshot -> send(http, snapshot).eventually(snapshot::close))
-                .invoke(() -> LOG.log(System.Logger.Level.INFO, "A backup was sent to " + request.actor()))
+                .invoke(() -> LOG.log(
+                        System.Logger.Level.INFO,
+                        "A backup was sent to " + request.actor() + " " + Replies.trace(http)))
                 .onFailure(Outage.class)
-                .invoke(failure -> LOG.log(System.Logger.Level.WARNING, "A backup failed: " + failure.getMessage()))
+                .invoke(failure -> LOG.log(
+                        System.Logger.Level.WARNING,
+                        "A backup failed: " + failure.getMessage() + " " + Replies.trace(http)))
                 .eventually(() -> running.set(false));
     }
 

@@ -5,6 +5,7 @@ import dev.ration.api.KeyScope;
 import dev.ration.api.Keys;
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
+import dev.ration.api.Trace;
 import dev.ration.embedded.EmbeddedTable;
 import dev.ration.operation.Addresses;
 import dev.ration.problem.Problem;
@@ -49,8 +50,10 @@ class Edge {
     /** Judges a request by its head. Null means that {@code answer} has been given its refusal. */
     @Nullable
     Admitted admit(HttpServerRequest http, Consumer<Reply> answer) {
+        Route route = null;
         try {
             Route.Match match = Route.match(http.method().name(), encoded(http.path()));
+            route = match.route();
             Keys.Holder holder = match.route() == Route.ENVOY_JSON
                             && openToEnvoy.includes(http.remoteAddress().hostAddress())
                     ? OPEN_NETWORK
@@ -67,13 +70,14 @@ class Edge {
             }
             return new Admitted(match, query, holder);
         } catch (Problem problem) {
-            answer.accept(Replies.refusal(http, problem));
+            logged(http, route, answer).accept(Replies.refusal(http, problem));
             return null;
         }
     }
 
     /** Reads the body, whatever its content type, and runs the request to its end even if the caller hangs up. */
-    void serve(HttpServerRequest http, Admitted admitted, Consumer<Reply> answer) {
+    void serve(HttpServerRequest http, Admitted admitted, Consumer<Reply> send) {
+        Consumer<Reply> answer = logged(http, admitted.match().route(), send);
         Connection connection = Connection.of(http);
         connection.showedAKey();
         if (http.method().equals(HttpMethod.GET) || http.isEnded()) {
@@ -97,6 +101,13 @@ class Edge {
                         quarkus.run();
                     }
                 }));
+    }
+
+    private Consumer<Reply> logged(HttpServerRequest http, @Nullable Route route, Consumer<Reply> send) {
+        return reply -> {
+            api.log().answered(route, reply, Replies.trace(http));
+            send.accept(reply);
+        };
     }
 
     private void enter(
@@ -167,6 +178,9 @@ class Edge {
 
     /** A proxy may add a line of its own to X-Forwarded-For, and the first line is then the caller's word alone. */
     private static @Nullable String header(HttpServerRequest http, String name) {
+        if (name.equals(Trace.REQUEST_ID)) {
+            return Replies.trace(http).requestId();
+        }
         String first = http.getHeader(name);
         return first != null && name.equals("x-forwarded-for")
                 ? String.join(",", http.headers().getAll(name))

@@ -1,6 +1,7 @@
 package dev.ration.server;
 
 import dev.ration.api.Reply;
+import dev.ration.api.Trace;
 import dev.ration.problem.Code;
 import dev.ration.problem.Problem;
 import io.netty.buffer.ByteBuf;
@@ -89,7 +90,7 @@ final class GrpcConnection extends Http2FrameAdapter implements Connections.Memb
         Http2Stream stream = http2.connection().stream(id);
         Call call = stream.getProperty(callKey);
         if (call == null) {
-            call = new Call(stream);
+            call = new Call(stream, headers);
             stream.setProperty(callKey, call);
             call.admit(headers);
         }
@@ -157,6 +158,12 @@ final class GrpcConnection extends Http2FrameAdapter implements Connections.Memb
 
     private final class Call implements GrpcService.Caller {
         private final Http2Stream stream;
+        private final Trace trace;
+
+        /** An id that nobody asked for would only churn the table of headers. */
+        private final boolean traced;
+
+        private boolean isHealthCheck;
         /** Null once the call has been refused or is at work. */
         private GrpcService.@Nullable Method method;
 
@@ -164,7 +171,9 @@ final class GrpcConnection extends Http2FrameAdapter implements Connections.Memb
         private int length;
         private long bytes;
 
-        Call(Http2Stream stream) {
+        Call(Http2Stream stream, Http2Headers headers) {
+            this.trace = GrpcFrames.trace(headers);
+            this.traced = GrpcFrames.isTraced(headers);
             this.stream = stream;
             hold(STREAM_BYTES);
         }
@@ -172,6 +181,7 @@ final class GrpcConnection extends Http2FrameAdapter implements Connections.Memb
         void admit(Http2Headers headers) {
             try {
                 method = service.admit(headers, needsKey);
+                isHealthCheck = method == GrpcService.Method.CHECK_HEALTH;
                 entry.showedAKey |= method == GrpcService.Method.SHOULD_RATE_LIMIT;
             } catch (Problem problem) {
                 refuse(problem);
@@ -216,9 +226,13 @@ final class GrpcConnection extends Http2FrameAdapter implements Connections.Memb
 
         @Override
         public void answer(byte[] message) {
+            if (!isHealthCheck) {
+                service.answered(null, trace);
+            }
             if (begin(message.length)) {
+                Http2Headers head = traced ? GrpcFrames.traced(GrpcFrames.HEAD, trace) : GrpcFrames.HEAD;
                 var encoder = http2.encoder();
-                var unused = encoder.writeHeaders(out, stream.id(), GrpcFrames.HEAD, 0, false, out.newPromise());
+                var unused = encoder.writeHeaders(out, stream.id(), head, 0, false, out.newPromise());
                 unused = encoder.writeData(out, stream.id(), GrpcFrames.body(message), 0, false, out.newPromise());
                 unused = encoder.writeHeaders(out, stream.id(), GrpcFrames.SUCCESS, 0, true, out.newPromise());
             }
@@ -228,7 +242,9 @@ final class GrpcConnection extends Http2FrameAdapter implements Connections.Memb
         public void refuse(Throwable failure) {
             method = null;
             body = Upload.NO_BODY;
-            Http2Headers refusal = GrpcFrames.refusal(Reply.explain(failure));
+            Problem problem = Reply.explain(failure, trace);
+            service.answered(problem, trace);
+            Http2Headers refusal = GrpcFrames.traced(GrpcFrames.refusal(problem), trace);
             if (begin(0)) {
                 var unused = http2.encoder().writeHeaders(out, stream.id(), refusal, 0, true, out.newPromise());
             }

@@ -3,16 +3,19 @@ package dev.ration.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.CodedInputStream;
+import dev.ration.api.Trace;
 import dev.ration.problem.Code;
 import dev.ration.problem.Problem;
 import dev.ration.wire.Statuses;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.http2.DefaultHttp2Headers;
 import io.netty.handler.codec.http2.Http2Headers;
 import io.netty.handler.codec.http2.ReadOnlyHttp2Headers;
 import io.netty.util.AsciiString;
 import java.net.URLEncoder;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 
 /** What gRPC adds to HTTP/2: five bytes before a message, and a status in the trailers. */
 final class GrpcFrames {
@@ -24,6 +27,8 @@ final class GrpcFrames {
     private static final AsciiString GRPC = AsciiString.of("application/grpc");
     private static final AsciiString STATUS = AsciiString.of("grpc-status");
     private static final AsciiString MESSAGE = AsciiString.of("grpc-message");
+    private static final AsciiString REQUEST_ID = AsciiString.of(Trace.REQUEST_ID);
+    private static final AsciiString TRACEPARENT = AsciiString.of(Trace.TRACEPARENT);
 
     static final Http2Headers HEAD = ReadOnlyHttp2Headers.serverHeaders(false, OK, CONTENT_TYPE, GRPC);
     static final Http2Headers SUCCESS = ReadOnlyHttp2Headers.trailers(false, STATUS, AsciiString.of("0"));
@@ -46,6 +51,20 @@ final class GrpcFrames {
                 .putInt(message.length)
                 .put(message)
                 .array());
+    }
+
+    static Trace trace(Http2Headers request) {
+        return Trace.of(
+                Objects.toString(request.get(REQUEST_ID), null), Objects.toString(request.get(TRACEPARENT), null));
+    }
+
+    static boolean isTraced(Http2Headers request) {
+        return request.contains(REQUEST_ID) || request.contains(TRACEPARENT);
+    }
+
+    static Http2Headers traced(Http2Headers head, Trace trace) {
+        Http2Headers all = new DefaultHttp2Headers(false).add(head).add(REQUEST_ID, trace.requestId());
+        return trace.traceparent() == null ? all : all.add(TRACEPARENT, trace.traceparent());
     }
 
     /** A refusal has no message, so its head and its trailers are one. */

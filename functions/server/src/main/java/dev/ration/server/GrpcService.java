@@ -2,12 +2,15 @@ package dev.ration.server;
 
 import com.google.protobuf.CodedInputStream;
 import dev.ration.api.Keys;
+import dev.ration.api.RequestLog;
+import dev.ration.api.Trace;
 import dev.ration.envoy.DomainLimiter;
 import dev.ration.envoy.EnvoyAnswer;
 import dev.ration.envoy.EnvoyCall;
 import dev.ration.problem.Code;
 import dev.ration.problem.Problem;
 import dev.ration.wire.Route;
+import dev.ration.wire.Statuses;
 import dev.ration.wiring.EnvoyParts;
 import dev.ration.wiring.Ration;
 import io.netty.handler.codec.http.HttpHeaderNames;
@@ -38,6 +41,7 @@ class GrpcService {
     private final Keys keys;
     private final Budget budget;
     private final LongConsumer latency;
+    private final RequestLog log;
 
     enum Method {
         SHOULD_RATE_LIMIT,
@@ -55,6 +59,7 @@ class GrpcService {
 
     GrpcService(Ration ration, Keys keys, Budget budget, Prometheus metrics) {
         this.limiter = EnvoyParts.of(ration.parts()).limiter();
+        this.log = ration.api().log();
         this.keys = keys;
         this.budget = budget;
         this.latency = metrics.timer("request", "operation", "envoy");
@@ -89,6 +94,15 @@ class GrpcService {
         } catch (Problem problem) {
             caller.refuse(problem);
         }
+    }
+
+    /** A call is counted as its twin, {@code POST /json}, with the status that HTTP has for its problem. */
+    void answered(@Nullable Problem problem, Trace trace) {
+        log.answered(
+                Route.ENVOY_JSON,
+                problem == null ? 200 : Statuses.of(problem),
+                problem == null ? null : problem.code().keyword(),
+                trace);
     }
 
     private byte[] health(String service) {

@@ -87,6 +87,7 @@ class Listener {
     }
 
     private void dispatch(HttpServerRequest http) {
+        Replies.repeatTrace(http);
         Consumer<Reply> answer = reply -> Replies.send(http, reply);
         String path = Objects.toString(http.path(), "");
         if (path.startsWith("/q/") || path.startsWith("/console") || path.startsWith("/webjars/") || path.equals("/")) {

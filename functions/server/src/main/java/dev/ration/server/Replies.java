@@ -1,6 +1,7 @@
 package dev.ration.server;
 
 import dev.ration.api.Reply;
+import dev.ration.api.Trace;
 import dev.ration.problem.Code;
 import dev.ration.problem.Problem;
 import dev.ration.wire.Json;
@@ -19,11 +20,27 @@ import java.util.concurrent.ConcurrentHashMap;
 /** Writes replies to Vert.x. */
 final class Replies {
     private static final CharSequence NO_STORE = HttpHeaders.createOptimized("no-store");
+    private static final CharSequence REQUEST_ID = HttpHeaders.createOptimized(Trace.REQUEST_ID);
+    private static final CharSequence TRACEPARENT = HttpHeaders.createOptimized(Trace.TRACEPARENT);
     private static final long MOST_DISCARDED_BYTES = 64L * Json.LARGEST_BODY_BYTES;
 
     private static final Map<String, CharSequence> PREPARED = new ConcurrentHashMap<>();
 
     private Replies() {}
+
+    /** Comes first, so that the answer has the request's id whoever writes it. */
+    static void repeatTrace(HttpServerRequest http) {
+        Trace trace = Trace.of(http.headers().get(REQUEST_ID), http.headers().get(TRACEPARENT));
+        MultiMap headers = http.response().headers().add(REQUEST_ID, trace.requestId());
+        if (trace.traceparent() != null) {
+            headers.add(TRACEPARENT, trace.traceparent());
+        }
+    }
+
+    static Trace trace(HttpServerRequest http) {
+        MultiMap headers = http.response().headers();
+        return new Trace(headers.get(REQUEST_ID), headers.get(TRACEPARENT));
+    }
 
     @SuppressWarnings("deprecation") // Every other way to make a Buffer copies the body.
     static void send(HttpServerRequest http, Reply reply) {
@@ -50,6 +67,7 @@ final class Replies {
     }
 
     static void refuseMalformed(HttpServerRequest http) {
+        repeatTrace(http);
         Throwable cause = http.decoderResult().cause();
         Problem problem = cause instanceof TooLongHttpLineException
                 ? new Problem(Code.URL_TOO_LARGE, "The URL is too long")

@@ -101,7 +101,7 @@ public final class SpeedBenchmark {
 
     private static void mustNotHaveDegraded(RationServer ration) {
         String metrics = ration.caller(null).get("/q/metrics").text();
-        if (Pattern.compile("outcome=\"degraded\"} [1-9]").matcher(metrics).find()) {
+        if (Pattern.compile("outcome=\"degraded\"[^}]*} [1-9]").matcher(metrics).find()) {
             throw new IllegalStateException("Some decisions were made without Redis:\n" + ration.log());
         }
     }

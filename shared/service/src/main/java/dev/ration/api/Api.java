@@ -1,6 +1,7 @@
 package dev.ration.api;
 
 import dev.ration.flow.Steps;
+import dev.ration.flow.Time;
 import dev.ration.metrics.Metrics;
 import dev.ration.problem.Code;
 import dev.ration.problem.Problem;
@@ -13,15 +14,22 @@ import java.util.function.LongConsumer;
 /** The routes' handlers, behind one door that turns every failure into a problem reply. */
 public final class Api {
     private final Map<Route, Served> routes = new EnumMap<>(Route.class);
+    private final RequestLog log;
 
     private record Served(Handler handler, LongConsumer latency) {}
 
-    public Api(Map<Route, Handler> handlers, Metrics metrics) {
+    public Api(Map<Route, Handler> handlers, Metrics metrics, Time time) {
+        log = new RequestLog(metrics, time);
         handlers.forEach((route, handler) -> routes.put(
                 route,
                 new Served(
                         handler,
                         metrics.timer("request", "operation", route.operation().keyword()))));
+    }
+
+    /** Each edge tells it of its answers, also of those that it gives before a request gets this far. */
+    public RequestLog log() {
+        return log;
     }
 
     /** Never fails. */
@@ -45,7 +53,7 @@ public final class Api {
         }
         return reply.onItemOrFailure().transform((answer, failure) -> {
             served.latency().accept(System.nanoTime() - startedAt);
-            return failure == null ? answer : Reply.problem(Reply.explain(failure));
+            return failure == null ? answer : Reply.problem(Reply.explain(failure, Trace.of(request.headers())));
         });
     }
 }

@@ -93,7 +93,7 @@ public record Reply(int status, String contentType, Map<String, String> headers,
     }
 
     /** What a failure means to the caller. A bug is logged, and tells the caller nothing. */
-    public static Problem explain(Throwable failure) {
+    public static Problem explain(Throwable failure, Trace trace) {
         if (failure instanceof Problem problem) {
             return problem;
         }
@@ -101,7 +101,7 @@ public record Reply(int status, String contentType, Map<String, String> headers,
             return new Problem(
                     Code.UNAVAILABLE, failure.getMessage() + ". Repeat the request, with the same id if it has one");
         }
-        LOG.log(System.Logger.Level.ERROR, "A request failed", failure);
+        LOG.log(System.Logger.Level.ERROR, "A request failed " + trace, failure);
         return new Problem(Code.INTERNAL, "An unexpected error; the service's log has the cause");
     }
 

@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
  * @param entries those that could be read
  * @param problems for each entry as sent, why it could not
  */
-record ArrayBody<T>(List<T> entries, List<Optional<Problem>> problems, boolean shared) {
+record ArrayBody<T>(List<T> entries, List<Optional<Problem>> problems, boolean shared, Request request) {
     private static final Pattern SHARED = Pattern.compile("(?i)(^|,)\\s*shared\\s*($|[,;])");
 
     static <T> ArrayBody<T> read(Request request, JsonNode array, Fields.Reader<T> reader) {
@@ -40,7 +40,7 @@ record ArrayBody<T>(List<T> entries, List<Optional<Problem>> problems, boolean s
                 return Optional.of(problem);
             }
         });
-        return new ArrayBody<>(entries, problems, shared);
+        return new ArrayBody<>(entries, problems, shared, request);
     }
 
     /** There is one result for each of {@link #entries}. */

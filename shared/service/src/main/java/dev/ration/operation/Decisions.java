@@ -1,6 +1,7 @@
 package dev.ration.operation;
 
 import dev.ration.api.Reply;
+import dev.ration.api.Trace;
 import dev.ration.flow.Time;
 import dev.ration.metrics.DecisionCounts;
 import dev.ration.metrics.Metrics;
@@ -75,7 +76,8 @@ final class Decisions {
                 count(entry.decision());
                 StandingJson.decision(out, entry.decision(), array.shared());
             } else {
-                answers.undecided(out, Reply.explain(failure));
+                answers.undecided(
+                        out, Reply.explain(failure, Trace.of(array.request().headers())));
             }
         });
     }

@@ -48,7 +48,7 @@ public final class Ration implements AutoCloseable {
                 handlers.put(route, routes.handler(route));
             }
         }
-        api = new Api(handlers, parts.metrics());
+        api = new Api(handlers, parts.metrics(), parts.time());
     }
 
     public Parts parts() {
