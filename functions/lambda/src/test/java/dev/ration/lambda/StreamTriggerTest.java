@@ -60,6 +60,17 @@ class StreamTriggerTest {
     }
 
     @Test
+    void cloudEventsAreTakenAloneAndInArrays() {
+        String event = """
+                {"specversion":"1.0","source":"/app","id":"%s","type":"fast","subject":"user:ana","data":{"amount":3}}""";
+
+        deliver("one", 0, event.formatted("a"), "[" + event.formatted("a") + "," + event.formatted("b") + "]");
+
+        assertThat(used("fast")).isEqualTo(6);
+        assertThat(setAside()).isEmpty();
+    }
+
+    @Test
     void aRedeliveredRecordIsSkippedWithoutHelpFromItsId() {
         deliver("one", 0, event("a", "fast", 1), event("b", "fast", 2));
 

@@ -7,6 +7,7 @@ import dev.ration.flow.Time;
 import dev.ration.problem.Problem;
 import dev.ration.quota.Event;
 import dev.ration.quota.Intake;
+import dev.ration.wire.CloudEventJson;
 import dev.ration.wire.EventJson;
 import dev.ration.wire.Fields;
 import io.smallrye.mutiny.Uni;
@@ -29,7 +30,8 @@ public final class Events implements Handler {
 
     @Override
     public Uni<Reply> handle(Request request) {
-        List<Fields> entries = Fields.oneOrMany(request.json(), EventJson::fields);
+        List<Fields> entries =
+                Fields.oneOrMany(CloudEventJson.structured(request.headers()::get, request.json()), EventJson::fields);
         long now = time.nowMillis();
         List<Event> events = new ArrayList<>();
         Map<Integer, Problem> unreadable = new HashMap<>();

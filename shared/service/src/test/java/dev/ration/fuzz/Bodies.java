@@ -5,6 +5,7 @@ import dev.ration.terms.Policy;
 import dev.ration.terms.PolicyDraft;
 import dev.ration.terms.Resource;
 import dev.ration.wire.DemandJson;
+import dev.ration.wire.EventJson;
 import dev.ration.wire.Fields;
 import dev.ration.wire.Json;
 import dev.ration.wire.PolicyJson;
@@ -21,6 +22,7 @@ public final class Bodies {
             Values.readsBack(node -> RuleJson.read(node, ""), rule -> tree(RuleJson.write(rule))),
             Values.readsBack(node -> SubjectJson.read(node, "").values(), profile -> tree(SubjectJson.write(profile))),
             Values.readsBack(Bodies::policy, read -> tree(PolicyJson.write(read.policy(), read.resource()))),
+            node -> EventJson.read(node, "", 0),
             node -> DemandJson.read(Fields.of(node, "", DemandJson.fields()), false));
 
     private record Defined(Policy policy, Resource resource) {}

@@ -8,7 +8,7 @@ import dev.ration.terms.subject.Subject;
 import dev.ration.value.Texts;
 import java.util.List;
 
-/** A report of work already served. */
+/** A report of work already served, in Ration's own form or as a CloudEvent. */
 public final class EventJson {
     private static final List<String> FIELDS = List.of("id", "subject", "resource", "amount", "time");
 
@@ -19,12 +19,15 @@ public final class EventJson {
         return read(fields(node, path), defaultMillis);
     }
 
-    /** Checks the shape alone: an object with no unknown field. */
+    /** Checks the shape alone: an object with no unknown field, but for a CloudEvent's extensions. */
     public static Fields fields(JsonNode node, String path) {
-        return Fields.of(node, path, FIELDS);
+        return CloudEventJson.isOne(node::has) ? Fields.open(node, path) : Fields.of(node, path, FIELDS);
     }
 
     public static Event read(Fields fields, long defaultMillis) {
+        if (CloudEventJson.isOne(fields::mentions)) {
+            return CloudEventJson.read(fields, defaultMillis);
+        }
         return new Event(
                 fields.optional("id", Ids::parse),
                 fields.required("subject", Subject::parse),

@@ -32,12 +32,17 @@ public final class Fields {
         T read(JsonNode node, String path);
     }
 
-    public static Fields of(JsonNode node, String path, List<String> known) {
+    /** For an object of another's format, whose other fields are not ours to judge. */
+    static Fields open(JsonNode node, String path) {
         if (!node.isObject()) {
             throw Problem.invalid((path.isEmpty() ? "The body " : "") + "must be an object")
                     .at(path);
         }
-        Fields fields = new Fields(node, path);
+        return new Fields(node, path);
+    }
+
+    public static Fields of(JsonNode node, String path, List<String> known) {
+        Fields fields = open(node, path);
         for (Iterator<String> names = node.fieldNames(); names.hasNext(); ) {
             String name = names.next();
             if (!known.contains(name)) {
@@ -131,6 +136,10 @@ public final class Fields {
 
     public <T> List<T> list(String name, int most, Reader<T> reader) {
         return array(object.path(name), pathOf(name), most, reader);
+    }
+
+    JsonNode node(String name) {
+        return object.path(name);
     }
 
     /** An object whose names are the caller's own. */
