@@ -9,6 +9,7 @@ DYNALITE=$ROOT/scripts/lib/dynalite
 find_program() {
   case $1 in
     node) first_usable is_recent_node node ;;
+    python) first_usable is_recent_python python3 python3.14 python3.13 python3.12 python3.11 ;;
     redis-server) first_usable true redis-server valkey-server ;;
     redis-cli) first_usable true redis-cli valkey-cli ;;
     chromium) first_usable true chromium chromium-browser google-chrome 'Google Chrome' ;;
@@ -43,6 +44,11 @@ is_recent_node() {
   version=$("$1" --version 2>/dev/null) || return 1
   version=${version#v}
   [ "${version%%.*}" -ge "$OLDEST_NODE" ]
+}
+
+# Debian packages ensurepip apart, and a venv has no pip without it.
+is_recent_python() {
+  "$1" -c 'import sys, ensurepip; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
 }
 
 dynalite_is_current() {

@@ -40,7 +40,7 @@ abstract class ClientFixture {
 
     @BeforeEach
     void connect() throws IOException {
-        relay = new Relay(target.service());
+        relay = new Relay(target);
         ration = client(relay.uri(), PATIENT);
     }
 

@@ -1,19 +1,24 @@
 package dev.ration.acceptance.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.ration.acceptance.Target;
 import dev.ration.testkit.Answer;
 import dev.ration.testkit.Caller;
+import dev.ration.testkit.Ports;
 import java.io.IOException;
-import java.net.InetAddress;
+import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
+import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 
 /** Stands between a client and the service, and fails as a network or a gateway does. */
 final class Relay implements AutoCloseable {
@@ -24,29 +29,40 @@ final class Relay implements AutoCloseable {
         LOSE_REPLY,
         LOSE_ONE_REPLY,
         /** A gateway's own 429, which tells the client that the request did not arrive. */
-        THROTTLE
+        THROTTLE,
+        THROTTLE_ONCE,
+        /** Requests pass late, so that further calls are made meanwhile. */
+        SLOW,
+        HANG,
+        /** Nothing listens. */
+        DOWN
     }
 
-    private final Caller service;
-    private final HttpServer server;
+    private static final long SLOW_MILLIS = 50;
+
+    private final Target target;
+    private final int port = Ports.free();
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final AtomicInteger requests = new AtomicInteger();
     private final AtomicReference<Mode> mode = new AtomicReference<>(Mode.PASS);
+    private HttpServer server;
 
-    Relay(Caller service) throws IOException {
-        this.service = service;
-        server = HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
-        server.setExecutor(threads);
-        server.createContext("/", this::relay);
-        server.start();
+    Relay(Target target) {
+        this.target = target;
+        server = listen();
     }
 
     URI uri() {
-        return URI.create("http://127.0.0.1:" + server.getAddress().getPort());
+        return URI.create("http://127.0.0.1:" + port);
     }
 
     void set(Mode next) {
-        mode.set(next);
+        Mode was = mode.getAndSet(next);
+        if (next == Mode.DOWN) {
+            server.stop(0);
+        } else if (was == Mode.DOWN) {
+            server = listen();
+        }
     }
 
     int requests() {
@@ -59,19 +75,46 @@ final class Relay implements AutoCloseable {
         threads.shutdownNow();
     }
 
+    private HttpServer listen() {
+        try {
+            HttpServer listener = HttpServer.create(new InetSocketAddress("127.0.0.1", port), 256);
+            listener.setExecutor(threads);
+            listener.createContext("/", this::relay);
+            listener.start();
+            return listener;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     private void relay(HttpExchange exchange) throws IOException {
         requests.incrementAndGet();
         byte[] body = exchange.getRequestBody().readAllBytes();
-        Mode now = mode.getAndUpdate(was -> was == Mode.LOSE_ONE_REPLY ? Mode.PASS : was);
-        Answer answer = now == Mode.THROTTLE || now == Mode.LOSE_REQUEST
-                ? null
-                : service.sendBytes(
-                        exchange.getRequestMethod(), exchange.getRequestURI().toString(), body);
+        Mode now = mode.getAndUpdate(was -> was == Mode.LOSE_ONE_REPLY || was == Mode.THROTTLE_ONCE ? Mode.PASS : was);
         switch (now) {
-            case PASS -> reply(exchange, answer.status(), answer.text());
-            case THROTTLE -> reply(exchange, 429, "{\"message\": \"Too Many Requests\"}");
-            default -> exchange.close();
+            case PASS, SLOW -> {
+                LockSupport.parkNanos(now == Mode.SLOW ? MILLISECONDS.toNanos(SLOW_MILLIS) : 0);
+                Answer answer = forward(exchange, body);
+                reply(exchange, answer.status(), answer.text());
+            }
+            case THROTTLE, THROTTLE_ONCE -> reply(exchange, 429, "{\"message\": \"Too Many Requests\"}");
+            case LOSE_REPLY, LOSE_ONE_REPLY -> {
+                forward(exchange, body);
+                exchange.close();
+            }
+            case LOSE_REQUEST, DOWN -> exchange.close();
+            case HANG -> {}
         }
+    }
+
+    private Answer forward(HttpExchange exchange, byte[] body) {
+        Caller caller = target.caller(null);
+        for (String name : List.of("Authorization", "Prefer")) {
+            String value = exchange.getRequestHeaders().getFirst(name);
+            caller = value == null ? caller : caller.withHeader(name, value);
+        }
+        return caller.sendBytes(
+                exchange.getRequestMethod(), exchange.getRequestURI().toString(), body);
     }
 
     private static void reply(HttpExchange exchange, int status, String text) throws IOException {
