@@ -865,6 +865,53 @@ paths:
             application/gzip: {}
         default: {$ref: '#/components/responses/Problem'}
 
+  /keys:
+    post:
+      operationId: makeKey
+      tags: [Records and jobs]
+      x-roles: [admin]
+      summary: Make a key (server only)
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/NewKey'}
+            example: {name: uploads, role: service, validFor: 90d, resources: [storage], apis: ['/uploads/*']}
+      responses:
+        '201':
+          description: With `key`, which is never shown again
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Key'}
+        default: {$ref: '#/components/responses/Problem'}
+    get:
+      operationId: listKeys
+      tags: [Records and jobs]
+      x-roles: [admin]
+      summary: List the keys that were made here (server only)
+      responses:
+        '200':
+          description: All of them, oldest first
+          content:
+            application/json:
+              schema: {properties: {keys: {type: array, items: {$ref: '#/components/schemas/Key'}}, next: {$ref: '#/components/schemas/Next'}}}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /keys/{id}:
+    delete:
+      operationId: revokeKey
+      tags: [Records and jobs]
+      x-roles: [admin]
+      summary: Revoke a key, on every server within a second (server only)
+      parameters: [{name: id, in: path, required: true, schema: {$ref: '#/components/schemas/Id'}}]
+      responses:
+        '200':
+          description: The key that was revoked
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Key'}
+        default: {$ref: '#/components/responses/Problem'}
+
   /audit:
     get:
       operationId: audit
@@ -1075,6 +1122,29 @@ components:
         grace: {$ref: '#/components/schemas/Duration', description: 'Inherited, or 7d'}
         thresholds: {type: array, items: {type: integer}, description: 'Inherited, or 80 and 100'}
         shadow: {type: boolean, description: 'Count, but refuse nothing and notify nobody. The next wider real policy still binds'}
+        version: {$ref: '#/components/schemas/Version'}
+    Version: {type: integer, format: int64, minimum: 0, description: 'Changes with each change. A PUT that gives one fails with 409 `changed` unless it is current; 0 means only if new'}
+    NewKey:
+      type: object
+      description: A key with `resources` or `apis` sees and changes only those, and a list that it lacks is empty
+      required: [name, role]
+      properties:
+        name: {type: string, description: What the audit shows}
+        role: {enum: [viewer, support, service, admin]}
+        validFor: {$ref: '#/components/schemas/Duration'}
+        resources: {type: array, maxItems: 32, items: {type: string}, description: Each may end in `*`}
+        apis: {type: array, maxItems: 32, items: {type: string}, description: Each may end in `*`. Envoy's domains count as APIs}
+    Key:
+      type: object
+      properties:
+        id: {type: string}
+        name: {type: string}
+        role: {enum: [viewer, support, service, admin]}
+        resources: {type: [array, 'null'], items: {type: string}, description: Null for a key with no limits}
+        apis: {type: [array, 'null'], items: {type: string}}
+        createdAt: {type: string, format: date-time}
+        expiresAt: {type: [string, 'null'], format: date-time}
+        key: {type: string, description: Only when it is made}
     Profile:
       type: object
       required: [subject]
@@ -1219,6 +1289,7 @@ components:
         plan: {type: string}
         ip: {type: string, description: An address or a network}
         labels: {$ref: '#/components/schemas/Labels'}
+        version: {$ref: '#/components/schemas/Version'}
         pooled: {type: boolean, description: All APIs that it matches share one count}
         shadow: {type: boolean}
         limits:
@@ -1283,7 +1354,7 @@ components:
         id: {type: string}
         at: {$ref: '#/components/schemas/Instant'}
         actor: {type: string}
-        kind: {enum: [policy, grant, subject, correction, rate-reset, rule]}
+        kind: {enum: [policy, grant, key, subject, correction, rate-reset, rule]}
         action: {type: string}
         confirmed: {type: boolean, description: False if a failure left it unknown whether the change was made}
         before: {type: [object, 'null']}

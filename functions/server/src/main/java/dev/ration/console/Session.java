@@ -1,9 +1,9 @@
 package dev.ration.console;
 
 import dev.ration.api.Keys;
+import dev.ration.api.LimitedRoutes;
 import dev.ration.api.Reply;
 import dev.ration.problem.Problem;
-import dev.ration.value.Texts;
 import dev.ration.wire.Route;
 import io.smallrye.common.annotation.NonBlocking;
 import jakarta.ws.rs.GET;
@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Tells the console whose key it holds, and which routes admit that key, so that it offers only what will work. */
+/** Tells the console whose key it holds, what it is limited to, and which routes admit that key, so that it offers only what will work. */
 @Path("/console/session")
 public final class Session {
     private final Keys keys;
@@ -37,10 +37,11 @@ public final class Session {
         try {
             Keys.Holder holder = keys.holder(authorization);
             List<Route> routes = Arrays.stream(Route.values())
-                    .filter(route -> route.admits(holder.role()))
+                    .filter(route -> route.admits(holder.role()) && LimitedRoutes.admits(route, holder.scope()))
                     .toList();
-            return Reply.json(
-                    200, Map.of("name", holder.name(), "role", Texts.keyword(holder.role()), "routes", routes));
+            Map<String, @Nullable Object> fields = holder.fields();
+            fields.put("routes", routes);
+            return Reply.json(200, fields);
         } catch (Problem problem) {
             return Reply.problem(problem);
         }

@@ -1,6 +1,7 @@
 package dev.ration.server;
 
 import dev.ration.api.Keys;
+import dev.ration.api.StoredKeys;
 import dev.ration.embedded.EmbeddedTable;
 import dev.ration.flow.Time;
 import dev.ration.restore.DataFolder;
@@ -10,10 +11,10 @@ import dev.ration.table.FallbackTable;
 import dev.ration.table.RetryingTable;
 import dev.ration.table.Table;
 import dev.ration.wire.Operation;
-import dev.ration.wiring.EnvoyParts;
 import dev.ration.wiring.JobModule;
 import dev.ration.wiring.Parts;
 import dev.ration.wiring.Ration;
+import dev.ration.wiring.ServerParts;
 import dev.ration.wiring.Tables;
 import io.quarkus.runtime.Startup;
 import io.smallrye.mutiny.infrastructure.Infrastructure;
@@ -36,8 +37,11 @@ class Beans {
 
     @Produces
     @Singleton
-    Keys keys(Settings settings) {
-        return settings.keys;
+    @Startup
+    Keys keys(Settings settings, Ration ration) {
+        StoredKeys stored = ServerParts.keys(ration.parts());
+        stored.refresh().await().indefinitely();
+        return settings.keys.and(stored);
     }
 
     @Produces
@@ -47,8 +51,7 @@ class Beans {
         // Quarkus would carry its contexts through every step of every Uni, and Ration keeps nothing in them.
         Infrastructure.clearInterceptors();
         var parts = new Parts(settings, EnumSet.allOf(Operation.class), tables, metrics, vertx);
-        return new Ration(
-                parts, modules.stream().toList(), null, EnvoyParts.of(parts).handlers());
+        return new Ration(parts, modules.stream().toList(), null, ServerParts.handlers(parts));
     }
 
     @Produces

@@ -165,7 +165,7 @@ final class GrpcConnection extends Http2FrameAdapter implements Connections.Memb
 
         private boolean isHealthCheck;
         /** Null once the call has been refused or is at work. */
-        private GrpcService.@Nullable Method method;
+        private GrpcService.@Nullable Admitted admitted;
 
         private byte[] body = Upload.NO_BODY;
         private int length;
@@ -180,9 +180,9 @@ final class GrpcConnection extends Http2FrameAdapter implements Connections.Memb
 
         void admit(Http2Headers headers) {
             try {
-                method = service.admit(headers, needsKey);
-                isHealthCheck = method == GrpcService.Method.CHECK_HEALTH;
-                entry.showedAKey |= method == GrpcService.Method.SHOULD_RATE_LIMIT;
+                admitted = service.admit(headers, needsKey);
+                isHealthCheck = admitted.method() == GrpcService.Method.CHECK_HEALTH;
+                entry.showedAKey |= admitted.method() == GrpcService.Method.SHOULD_RATE_LIMIT;
             } catch (Problem problem) {
                 refuse(problem);
             }
@@ -190,9 +190,9 @@ final class GrpcConnection extends Http2FrameAdapter implements Connections.Memb
 
         void add(ByteBuf data) {
             int whole = length + data.readableBytes();
-            if (method != null && whole > GrpcFrames.LARGEST_BYTES) {
+            if (admitted != null && whole > GrpcFrames.LARGEST_BYTES) {
                 refuse(new Problem(Code.BODY_TOO_LARGE, "The message is over " + GrpcFrames.LARGEST_BYTES + " bytes"));
-            } else if (method != null) {
+            } else if (admitted != null) {
                 body = whole <= body.length ? body : Arrays.copyOf(body, Math.max(whole, 2 * length));
                 data.getBytes(data.readerIndex(), body, length, whole - length);
                 length = whole;
@@ -201,12 +201,12 @@ final class GrpcConnection extends Http2FrameAdapter implements Connections.Memb
         }
 
         void end() {
-            GrpcService.Method asked = method;
+            GrpcService.Admitted asked = admitted;
             byte[] whole = body;
             if (asked == null) {
                 return;
             }
-            method = null;
+            admitted = null;
             body = Upload.NO_BODY;
             hold(0);
             // The stores find their connections by the context, which Vert.x has no public way to enter at once.
@@ -240,7 +240,7 @@ final class GrpcConnection extends Http2FrameAdapter implements Connections.Memb
 
         @Override
         public void refuse(Throwable failure) {
-            method = null;
+            admitted = null;
             body = Upload.NO_BODY;
             Problem problem = Reply.explain(failure, trace);
             service.answered(problem, trace);

@@ -1,6 +1,7 @@
 package dev.ration.server;
 
 import com.google.protobuf.CodedInputStream;
+import dev.ration.api.KeyScope;
 import dev.ration.api.Keys;
 import dev.ration.api.RequestLog;
 import dev.ration.api.Trace;
@@ -48,6 +49,8 @@ class GrpcService {
         CHECK_HEALTH
     }
 
+    record Admitted(Method method, KeyScope scope) {}
+
     /** One call's way back. All but {@code onLoop} are for the connection's own loop. */
     interface Caller {
         void onLoop(Runnable task);
@@ -66,9 +69,9 @@ class GrpcService {
     }
 
     /** Judges a call by its headers, and throws its refusal. */
-    Method admit(Http2Headers headers, boolean needsKey) {
+    Admitted admit(Http2Headers headers, boolean needsKey) {
         if (CHECK.contentEquals(headers.path())) {
-            return Method.CHECK_HEALTH;
+            return new Admitted(Method.CHECK_HEALTH, KeyScope.UNLIMITED);
         }
         if (!SHOULD_RATE_LIMIT.contentEquals(headers.path())) {
             throw new Problem(Code.NO_ROUTE, "There is no method " + Problem.quote(String.valueOf(headers.path())));
@@ -78,16 +81,19 @@ class GrpcService {
             if (!Route.ENVOY_JSON.admits(holder.role())) {
                 throw new Problem(Code.FORBIDDEN, "ShouldRateLimit needs a service key");
             }
+            return new Admitted(Method.SHOULD_RATE_LIMIT, holder.scope());
         }
-        return Method.SHOULD_RATE_LIMIT;
+        return new Admitted(Method.SHOULD_RATE_LIMIT, KeyScope.UNLIMITED);
     }
 
-    void serve(Method method, CodedInputStream message, int bytes, Caller caller) {
+    void serve(Admitted admitted, CodedInputStream message, int bytes, Caller caller) {
         try {
-            if (method == Method.CHECK_HEALTH) {
+            if (admitted.method() == Method.CHECK_HEALTH) {
                 caller.answer(health(EnvoyProto.service(message)));
             } else {
-                enter(EnvoyProto.call(message), (long) PARSED * bytes, caller);
+                EnvoyCall call = EnvoyProto.call(message);
+                admitted.scope().domain(call.domain());
+                enter(call, (long) PARSED * bytes, caller);
             }
         } catch (IOException e) {
             caller.refuse(new Problem(Code.MALFORMED_REQUEST, "The message is not valid protobuf"));

@@ -38,7 +38,8 @@ import picocli.CommandLine.ScopeType;
             JobCommand.class,
             ApplyCommand.class,
             ExportCommand.class,
-            BackupCommand.class
+            BackupCommand.class,
+            KeysCommand.class
         })
 public final class Main {
     @Option(

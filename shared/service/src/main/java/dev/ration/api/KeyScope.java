@@ -5,7 +5,6 @@ import dev.ration.problem.Code;
 import dev.ration.problem.Problem;
 import dev.ration.quota.Demand;
 import dev.ration.value.Names;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,35 +18,25 @@ public record KeyScope(boolean limited, Names resources, Names apis) {
 
     /** Gives the resource, or throws 403. */
     public String resource(String name) {
-        return unless(refusal(resources, "resource", name), name);
+        return within(resources, "resource", name);
     }
 
     /** Gives the API, or throws 403. */
     public String api(String name) {
-        return unless(refusalOfApi(name), name);
+        return within(apis, "API", name);
     }
 
     /** Gives the domain, or throws 403. */
     public String domain(String name) {
-        return unless(refusal(apis, "domain", name), name);
+        return within(apis, "domain", name);
     }
 
     /** Gives the demand, or throws 403. */
     public Demand demand(Demand demand) {
-        return unless(refusalOf(demand), demand);
-    }
-
-    public @Nullable Problem refusalOfApi(String name) {
-        return refusal(apis, "API", name);
-    }
-
-    public @Nullable Problem refusalOf(Demand demand) {
-        List<Demand.Line> lines = demand.lines();
-        Problem refusal = null;
-        for (int i = 0; limited && refusal == null && i < lines.size(); i++) {
-            refusal = refusal(resources, "resource", lines.get(i).resource());
+        if (limited) {
+            demand.lines().forEach(line -> resource(line.resource()));
         }
-        return refusal;
+        return demand;
     }
 
     /** A change that names no resource, API or domain is nobody's. */
@@ -62,16 +51,10 @@ public record KeyScope(boolean limited, Names resources, Names apis) {
         return name != null && names.includes(name);
     }
 
-    private @Nullable Problem refusal(Names names, String kind, String name) {
-        return !limited || names.includes(name)
-                ? null
-                : new Problem(Code.FORBIDDEN, "This key is not for the " + kind + " " + Problem.quote(name));
-    }
-
-    private static <T> T unless(@Nullable Problem refusal, T value) {
-        if (refusal != null) {
-            throw refusal;
+    private String within(Names names, String kind, String name) {
+        if (limited && !names.includes(name)) {
+            throw new Problem(Code.FORBIDDEN, "This key is not for the " + kind + " " + Problem.quote(name));
         }
-        return value;
+        return name;
     }
 }

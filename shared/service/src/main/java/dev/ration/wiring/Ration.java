@@ -4,6 +4,7 @@ import dev.ration.admin.ExpireJob;
 import dev.ration.api.Api;
 import dev.ration.api.Handler;
 import dev.ration.api.Jobs;
+import dev.ration.api.StoredKeys;
 import dev.ration.envoy.Domains;
 import dev.ration.jobs.Job;
 import dev.ration.jobs.JobLog;
@@ -92,6 +93,7 @@ public final class Ration implements AutoCloseable {
 
     private static Job expire(Parts parts) {
         Domains.kindOfChange(parts.table(), parts.changes());
+        StoredKeys.kindOfChange(parts.table(), parts.changes());
         var expire = new ExpireJob(
                 parts.table(),
                 parts.ledger(),

@@ -105,8 +105,8 @@ record Routes(Parts parts, Jobs jobs, @Nullable Handler starter) {
             case BACKUP ->
                 request -> Steps.fail(
                         new Problem(Code.NOT_EMBEDDED, "The table is in DynamoDB, which makes its own backups"));
-            case ENVOY_JSON, DOMAINS, PUT_DOMAIN, DELETE_DOMAIN ->
-                throw new IllegalArgumentException(route + " is built by EnvoyParts");
+            case ENVOY_JSON, DOMAINS, PUT_DOMAIN, DELETE_DOMAIN, KEYS, MAKE_KEY, REVOKE_KEY ->
+                throw new IllegalArgumentException(route + " is built by ServerParts");
             case JOBS -> new JobRoutes(jobs, time)::list;
             case RUN_JOB -> starter == null ? new JobRoutes(jobs, time)::runNow : starter;
         };

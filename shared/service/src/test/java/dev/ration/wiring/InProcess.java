@@ -2,6 +2,7 @@ package dev.ration.wiring;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.ration.admin.Policies;
 import dev.ration.api.KeyScope;
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
@@ -66,7 +67,7 @@ public final class InProcess implements AutoCloseable {
                 Metrics.none(),
                 VERTX,
                 relay);
-        ration = new Ration(parts, modules, null, EnvoyParts.of(parts).handlers());
+        ration = new Ration(parts, modules, null, ServerParts.handlers(parts));
     }
 
     public static InProcess start() {
@@ -114,6 +115,10 @@ public final class InProcess implements AutoCloseable {
 
     public Ration ration() {
         return ration;
+    }
+
+    public Policies policies() {
+        return Administration.of(ration.parts()).policies();
     }
 
     public Answer get(String path) {

@@ -65,6 +65,9 @@ public enum Route {
     RECONCILIATION("GET", "/reconciliation", Operation.ADMIN, Role.VIEWER),
     AUDIT("GET", "/audit", Operation.ADMIN, Role.VIEWER),
     BACKUP("GET", "/backup", Operation.ADMIN, Role.ADMIN),
+    KEYS("GET", "/keys", Operation.ADMIN, Role.ADMIN),
+    MAKE_KEY("POST", "/keys", Operation.ADMIN, Role.ADMIN),
+    REVOKE_KEY("DELETE", "/keys/{id}", Operation.ADMIN, Role.ADMIN),
     JOBS("GET", "/jobs", Operation.ADMIN, Role.VIEWER),
     RUN_JOB("POST", "/jobs/{name}", Operation.ADMIN, Role.ADMIN);
 
@@ -91,9 +94,10 @@ public enum Route {
         this.role = role;
     }
 
-    /** Those that the functions have too: all but Envoy's. */
+    /** Those that the functions have too: all but Envoy's and the keys'. */
     public static Route[] ofFunctions() {
-        return EnumSet.complementOf(EnumSet.of(ENVOY_JSON, DOMAINS, PUT_DOMAIN, DELETE_DOMAIN))
+        return EnumSet.complementOf(
+                        EnumSet.of(ENVOY_JSON, DOMAINS, PUT_DOMAIN, DELETE_DOMAIN, KEYS, MAKE_KEY, REVOKE_KEY))
                 .toArray(Route[]::new);
     }
 

@@ -78,8 +78,9 @@ record Example(
     private static List<Example> of(JsonNode document, String template, String method) {
         String pointer = "/paths/" + template.replace("/", "~1") + "/" + method;
         JsonNode operation = document.at(pointer);
-        // A backup is no JSON, and only an embedded table has one.
-        if (operation.isMissingNode() || template.equals(Route.BACKUP.path())) {
+        // A backup is no JSON, and only an embedded table has one. A key's id is drawn, so no example has it.
+        if (operation.isMissingNode()
+                || List.of(Route.BACKUP.path(), Route.REVOKE_KEY.path()).contains(template)) {
             return List.of();
         }
         String path = template;
