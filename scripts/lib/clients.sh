@@ -4,27 +4,6 @@
 TYPESCRIPT=$ROOT/shared/clients/typescript
 PYTHON=$ROOT/shared/clients/python
 
-# install_packages FOLDER: what its package-lock.json pins, unless that is there already.
-install_packages() {
-  put_node_on_path
-  ! cmp -s "$1/package-lock.json" "$1/node_modules/.installed" || return 0
-  need npm
-  (cd "$1" && "$(find_program npm)" ci --ignore-scripts --no-audit --no-fund --no-update-notifier --loglevel=error >/dev/null) ||
-    fail "npm could not install the packages of $1."
-  cp "$1/package-lock.json" "$1/node_modules/.installed"
-}
-
-# install_requirements FILE: what it pins, into a .venv beside it, unless that is there already.
-install_requirements() {
-  local venv
-  venv=$(dirname "$1")/.venv
-  ! cmp -s "$1" "$venv/.installed" || return 0
-  need python
-  "$(find_program python)" -m venv --clear "$venv"
-  "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement "$1" >&2 || fail "pip could not install $1."
-  cp "$1" "$venv/.installed"
-}
-
 # Compiling is also the check of its types.
 build_typescript_client() {
   install_packages "$TYPESCRIPT"
@@ -37,14 +16,14 @@ build_typescript_client() {
 
 check_typescript_client() (
   build_typescript_client
-  cd "$TYPESCRIPT"
+  cd "$TYPESCRIPT" || exit
   node_modules/.bin/biome ci --error-on-warnings
   node --test dist/test/*.test.js
 )
 
 check_python_client() (
   install_requirements "$PYTHON/requirements-test.txt"
-  cd "$PYTHON"
+  cd "$PYTHON" || exit
   .venv/bin/ruff format --check
   .venv/bin/ruff check
   .venv/bin/mypy
