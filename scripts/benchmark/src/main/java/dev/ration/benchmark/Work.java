@@ -53,6 +53,15 @@ record Work(List<Call> calls, ToLongFunction<RationClient> throughClient) {
         return ask("free", subject, List.of(resource), 200, client -> client.free(subject, resource, AMOUNT));
     }
 
+    static Work consumeAndFree(String subject, String resource) {
+        return consume(subject, List.of(resource), true).then(free(subject, resource));
+    }
+
+    static Work consumeAndTransfer(String from, String to, String resource) {
+        String body = "{'from':'%s','to':'%s','resource':'%s','amount':%d}".formatted(from, to, resource, AMOUNT);
+        return consume(from, List.of(resource), true).then(of(Call.post("/quota/transfer", body, 200)));
+    }
+
     static Work usage(String subject) {
         return one(Call.get("/quota/usage?subject=" + subject), client -> client.usage(subject));
     }
@@ -72,6 +81,14 @@ record Work(List<Call> calls, ToLongFunction<RationClient> throughClient) {
                         call.path(),
                         Map.of(),
                         call.body().isEmpty() ? null : new RawValue(call.body())));
+    }
+
+    Work then(Work next) {
+        return new Work(Stream.concat(calls.stream(), next.calls.stream()).toList(), client -> {
+            long answeredAt = throughClient.applyAsLong(client);
+            var unused = next.throughClient.applyAsLong(client);
+            return answeredAt;
+        });
     }
 
     /** The fields of a body that asks for some of each resource. */

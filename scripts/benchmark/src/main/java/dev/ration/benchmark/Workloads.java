@@ -96,6 +96,12 @@ final class Workloads {
                 .mapToObj(event -> "{'id':'" + number + "." + event + "'," + Work.demand(subject, resource) + "}");
     }
 
+    private static Stream<String> cloudEvents(long number, String subject) {
+        return IntStream.range(0, EVENTS)
+                .mapToObj(event -> "{'specversion':'1.0','source':'/app','id':'" + number + "." + event
+                        + "','type':'fast0','subject':'" + subject + "','data':{'amount':" + Work.AMOUNT + "}}");
+    }
+
     private void addReservations() {
         all.put("reserve, commit", n -> Work.reserveAndCommit(user(n), EXACT, n));
         all.put("reserve, commit: first seen", n -> Work.reserveAndCommit("user:new" + n, EXACT, n));
@@ -104,6 +110,7 @@ final class Workloads {
         all.put("reserve, commit: eight items", n -> Work.reserveAndCommit(user(n % FEW), items("exact"), n));
         all.put("reserve, extend, release", n -> Work.reserveExtendAndRelease(user(n), EXACT, n));
         all.put("free", n -> Work.free(user(n), "exact0"));
+        all.put("exact consume, transfer", n -> Work.consumeAndTransfer(user(n), user(n + users / 2), "exact0"));
     }
 
     private void addDecisions(String kind) {
@@ -115,6 +122,7 @@ final class Workloads {
         all.put(kind + " check: 100 grants", n -> Work.check("user:granted", name));
         all.put(kind + " check: array of 100", n -> quotaArray("check", resource, n, ARRAY / 10));
         all.put(kind + " consume", n -> Work.consume(user(n), resource, true));
+        all.put(kind + " consume, free", n -> Work.consumeAndFree(user(n), name));
         all.put(kind + " consume: skewed", n -> Work.consume(skewed(n), resource, true));
         all.put(kind + " consume: full quota", n -> Work.consume("full:f", resource, false));
         if (kind.equals("fast")) {
@@ -127,6 +135,9 @@ final class Workloads {
                 kind + " events: 100",
                 n -> Work.of(Call.post("/quota/events", Call.array(events(n, user(n), resource)), 202)));
         if (kind.equals("fast")) {
+            all.put(
+                    "fast events: 100 CloudEvents",
+                    n -> Work.of(Call.post("/quota/events", Call.array(cloudEvents(n, user(n))), 202)));
             all.put(
                     "fast events: 100 without ids",
                     n -> Work.of(Call.post(
