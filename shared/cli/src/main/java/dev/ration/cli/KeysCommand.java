@@ -15,11 +15,15 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "keys", description = "List, create and revoke a server's keys.")
 final class KeysCommand extends Subcommand {
+    @Override
+    public Integer call() {
+        return list();
+    }
+
     @Command(
             name = "list",
             description = "List the keys, as keys alone does. Those from the environment are not among them.")
-    @Override
-    public Integer call() {
+    int list() {
         List<JsonNode> keys = service().list(Route.KEYS, "keys", Map.of());
         var table = new Columns("ID", "NAME", "ROLE", "RESOURCES", "APIS", "CREATED", "EXPIRES");
         keys.forEach(key -> table.add(

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.ration.acceptance.ServerOnly;
 import dev.ration.acceptance.Target;
 import dev.ration.cli.Main;
 import dev.ration.testkit.Ports;
@@ -212,6 +213,46 @@ class CommandLineTest {
         assertThat(new String(process.getInputStream().readAllBytes(), UTF_8))
                 .isEqualTo(ration("export").ok());
         assertThat(process.waitFor()).isZero();
+    }
+
+    @Test
+    @ServerOnly
+    void aLimitedKeyIsMadeExportsAndPrunesOnlyItsOwnAndIsRevoked() throws IOException {
+        String key = ration(
+                        "keys",
+                        "create",
+                        "files",
+                        "--role",
+                        "admin",
+                        "--resource",
+                        "stor*",
+                        "--api",
+                        "search",
+                        "--for",
+                        "1d")
+                .ok()
+                .strip();
+        assertThat(ration("keys").ok())
+                .containsPattern("files +admin +stor\\* +search")
+                .doesNotContain(key)
+                .isEqualTo(ration("keys", "list").ok());
+
+        assertThat(run(as(key), "export").ok()).contains("storage", "search").doesNotContain("calls", "token-bucket");
+        Path empty = Files.writeString(folder.resolve("empty.yaml"), "policies: []\nrateRules: []");
+        assertThat(run(as(key), "apply", empty.toString(), "--prune").ok()).contains("removed 3");
+        assertThat(ration("export").ok()).contains("calls", "token-bucket").doesNotContain("storage", "search");
+        assertThat(run(as(key), "keys").exit()).isEqualTo(4);
+
+        String id = target.admin().get("/keys").json().at("/keys/0/id").asText();
+        assertThat(ration("keys", "revoke", id, "--json").ok()).contains("\"name\" : \"files\"");
+        assertThat(run(as(key), "rules").exit()).isEqualTo(4);
+    }
+
+    @Test
+    void aFileThatGivesAVersionIsRefused() throws IOException {
+        assertThat(apply("policies: [{resource: storage, subjectType: user, limit: 1, version: 0}]")
+                        .err())
+                .contains("policies[0].version: is for the API");
     }
 
     private static void use(String subject, long bytes) {
