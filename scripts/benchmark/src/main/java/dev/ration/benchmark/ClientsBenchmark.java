@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ration.benchmark.ClientTrial.Load;
 import dev.ration.benchmark.ClientTrial.Run;
+import dev.ration.testkit.Project;
 import dev.ration.testkit.RationServer;
 import dev.ration.testkit.RedisServer;
 import java.nio.file.Path;
@@ -36,6 +37,8 @@ public final class ClientsBenchmark implements AutoCloseable {
     private ClientsBenchmark(Options options) {
         this.options = options;
         languages.put("java", new Language("Bucket4j", true, this::java));
+        languages.put("typescript", new Language("rate-limiter-flexible", false, () -> application("typescript")));
+        languages.put("python", new Language("limits", false, () -> application("python")));
         ration = RationServer.embedded(
                 redis.url(), Map.of("RATION_SCHEDULE", "on"), options.words("server-jvm"), table -> {});
         counts = new ClientCounts(ration);
@@ -62,6 +65,10 @@ public final class ClientsBenchmark implements AutoCloseable {
         command.addAll(List.of("-Dslf4j.internal.verbosity=ERROR", "-cp", System.getProperty("java.class.path")));
         command.add(JavaApplication.class.getName());
         return command;
+    }
+
+    private static List<String> application(String language) {
+        return List.of(Project.file("scripts/benchmark/application").toString(), language);
     }
 
     private List<ClientTrial> chosen() {
