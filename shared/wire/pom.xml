@@ -21,6 +21,10 @@
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
     </dependency>
+    <dependency>
+      <groupId>de.siegmar</groupId>
+      <artifactId>fastcsv</artifactId>
+    </dependency>
     <!-- Only for reading a limits file, which the service itself never does. -->
     <dependency>
       <groupId>org.yaml</groupId>

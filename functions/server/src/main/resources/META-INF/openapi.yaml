@@ -21,6 +21,7 @@ paths:
       tags: [Policies and subjects]
       x-roles: [admin]
       summary: Create or replace policies
+      parameters: [$ref: '#/components/parameters/preview']
       requestBody:
         required: true
         content:
@@ -38,7 +39,7 @@ paths:
           description: What was written, with every field spelt out
           content:
             application/json:
-              schema: {anyOf: [{$ref: '#/components/schemas/Policy'}, {type: array, items: {$ref: '#/components/schemas/Policy'}}]}
+              schema: {anyOf: [{$ref: '#/components/schemas/Policy'}, {type: array, items: {$ref: '#/components/schemas/Policy'}}, {$ref: '#/components/schemas/Preview'}]}
         default: {$ref: '#/components/responses/Problem'}
     get:
       operationId: listPolicies
@@ -65,12 +66,13 @@ paths:
         - {name: subjectType, in: query, schema: {type: string}, example: user}
         - {name: plan, in: query, schema: {type: string}}
         - {name: subject, in: query, schema: {$ref: '#/components/schemas/Subject'}}
+        - $ref: '#/components/parameters/preview'
       responses:
         '200':
           description: The policy that was deleted
           content:
             application/json:
-              schema: {$ref: '#/components/schemas/Policy'}
+              schema: {anyOf: [{$ref: '#/components/schemas/Policy'}, {$ref: '#/components/schemas/Preview'}]}
         default: {$ref: '#/components/responses/Problem'}
 
   /quota/subjects:
@@ -80,6 +82,7 @@ paths:
       x-roles: [service, admin]
       summary: Write subjects
       description: A field that is left out keeps its value, and null clears it. A new parent takes over the usage of levels.
+      parameters: [$ref: '#/components/parameters/preview']
       requestBody:
         required: true
         content:
@@ -92,15 +95,17 @@ paths:
           description: The subjects as they now are
           content:
             application/json:
-              schema: {anyOf: [{$ref: '#/components/schemas/Profile'}, {type: array, items: {$ref: '#/components/schemas/Profile'}}]}
+              schema: {anyOf: [{$ref: '#/components/schemas/Profile'}, {type: array, items: {$ref: '#/components/schemas/Profile'}}, {$ref: '#/components/schemas/Preview'}]}
         default: {$ref: '#/components/responses/Problem'}
     get:
       operationId: getSubject
       tags: [Policies and subjects]
       x-roles: [viewer, support, service, admin]
-      summary: Read a subject, or list all
+      summary: Read a subject, search for some, or list all
       parameters:
         - {name: subject, in: query, schema: {$ref: '#/components/schemas/Subject'}, example: 'user:ana'}
+        - {name: search, in: query, schema: {type: string}, description: 'The start of an id or an email, in any letter case'}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1}, description: The most subjects on a page of a search}
         - $ref: '#/components/parameters/next'
       responses:
         '200':
@@ -450,6 +455,30 @@ paths:
           content:
             application/json:
               schema: {properties: {history: {type: array, items: {$ref: '#/components/schemas/Point'}}, next: {$ref: '#/components/schemas/Next'}}}
+            text/csv: {schema: {type: string}}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /quota/report:
+    get:
+      operationId: report
+      tags: [Quota]
+      x-roles: [viewer, support, service, admin]
+      summary: List a resource's accounts, largest first
+      parameters:
+        - {name: resource, in: query, required: true, schema: {type: string}, example: storage}
+        - {name: type, in: query, schema: {type: string}, example: user}
+        - {name: parent, in: query, schema: {$ref: '#/components/schemas/Subject'}}
+        - {name: over, in: query, schema: {type: number, minimum: 0}, example: 80, description: Only those that have reached this percentage of their limit}
+        - {name: at, in: query, schema: {$ref: '#/components/schemas/Instant'}, description: An instant in a past window}
+        - {name: order, in: query, schema: {type: string, enum: [used, share], default: used}, example: share}
+        - $ref: '#/components/parameters/next'
+        - $ref: '#/components/parameters/limit'
+      responses:
+        '200':
+          description: A page, which a filter may leave short. With no `limit`, a server sends the whole CSV
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Report'}
             text/csv: {schema: {type: string}}
         default: {$ref: '#/components/responses/Problem'}
 
@@ -920,6 +949,10 @@ paths:
       summary: List changes, newest first
       parameters:
         - {name: subject, in: query, schema: {$ref: '#/components/schemas/Subject'}, example: 'user:ana'}
+        - {name: kind, in: query, schema: {type: string}, example: subject}
+        - {name: actor, in: query, schema: {type: string}}
+        - {name: from, in: query, schema: {$ref: '#/components/schemas/Instant'}, example: '2026-01-01T00:00:00Z'}
+        - {name: to, in: query, schema: {$ref: '#/components/schemas/Instant'}}
         - $ref: '#/components/parameters/next'
       responses:
         '200':
@@ -1008,6 +1041,7 @@ components:
 
   parameters:
     subject: {name: subject, in: query, required: true, schema: {$ref: '#/components/schemas/Subject'}, example: 'user:ana'}
+    preview: {name: preview, in: query, schema: {type: boolean}, description: 'Change nothing, and answer with the accounts that would newly be over their limit'}
     next: {name: next, in: query, schema: {type: string}, description: The `next` of the page before}
     limit: {name: limit, in: query, schema: {type: integer, minimum: 1}, example: 50, description: The most entries on a page}
     api: {name: api, in: query, schema: {type: string, default: '*'}, example: search}
@@ -1267,6 +1301,32 @@ components:
         windowEnd: {$ref: '#/components/schemas/Instant'}
         used: {$ref: '#/components/schemas/Amount'}
         limit: {$ref: '#/components/schemas/Bound'}
+        peak: {type: [integer, 'null'], format: int64, description: The most that a level held on this day}
+    ReportedAccount:
+      required: [subject, used]
+      properties:
+        subject: {$ref: '#/components/schemas/Subject'}
+        parent: {type: [string, 'null']}
+        used: {$ref: '#/components/schemas/Amount'}
+        limit: {$ref: '#/components/schemas/Bound'}
+        share: {type: [number, 'null'], description: A percentage of the limit}
+        windowStart: {$ref: '#/components/schemas/Instant'}
+        windowEnd: {$ref: '#/components/schemas/Instant'}
+        resource: {type: string, description: Only in a preview}
+    Report:
+      required: [accounts, asOf]
+      properties:
+        accounts: {type: array, items: {$ref: '#/components/schemas/ReportedAccount'}}
+        asOf: {$ref: '#/components/schemas/Instant'}
+        next: {$ref: '#/components/schemas/Next'}
+    Preview:
+      required: [wouldBeOver]
+      properties:
+        wouldBeOver: {type: integer}
+        each: {type: array, items: {type: integer}, description: How many of them each entry of the request accounts for}
+        more: {type: boolean, description: The figures are lower bounds}
+        asOf: {$ref: '#/components/schemas/Instant'}
+        accounts: {type: array, items: {$ref: '#/components/schemas/ReportedAccount'}, description: 'The first 100, with the limits that they would have'}
     Domain:
       required: [domain]
       properties:

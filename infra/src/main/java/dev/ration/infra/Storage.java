@@ -64,8 +64,8 @@ final class Storage extends Construct {
         Access access = Access.of(operation);
         supplies.variables.put("RATION_TABLE", table.getTableName());
         supplies.allow(table.getTableArn(), named(access.tableActions()));
-        if (access.dueIndex()) {
-            supplies.allow(table.getTableArn() + "/index/" + Schema.DUE_INDEX, List.of("dynamodb:Query"));
+        for (String index : access.indexes()) {
+            supplies.allow(table.getTableArn() + "/index/" + index, List.of("dynamodb:Query"));
         }
         if (replicaRegion != null) {
             supplies.variables.put("RATION_REPLICA_REGION", replicaRegion);

@@ -80,8 +80,10 @@ class StorageTest {
             if (Access.of(operation).allows(action, null)) {
                 expected.add("dynamodb:" + action + " " + table);
             }
-            if (Access.of(operation).allows(action, Schema.DUE_INDEX)) {
-                expected.add("dynamodb:" + action + " " + table + "/index/" + Schema.DUE_INDEX);
+            for (String index : List.of(Schema.DUE_INDEX, Schema.RANK_INDEX)) {
+                if (Access.of(operation).allows(action, index)) {
+                    expected.add("dynamodb:" + action + " " + table + "/index/" + index);
+                }
             }
         }
         assertThat(PLAIN.rights(operation))

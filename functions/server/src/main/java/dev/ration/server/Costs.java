@@ -59,6 +59,8 @@ final class Costs {
             case USAGE -> 4 * TABLE_CALL + resources() * (STANDING + KB);
             // Up to 10,000 points, in CSV.
             case HISTORY -> 4 * PAGE;
+            // 10,000 entries of the index, and half as many rows of CSV.
+            case REPORT -> 8 * PAGE;
             // One page of the table at a time.
             case BACKUP -> 2 * PAGE;
             // All 25,000 in one answer.

@@ -7,6 +7,8 @@ import dev.ration.metrics.Metrics;
 import dev.ration.quota.account.AccountKey;
 import dev.ration.table.Item;
 import dev.ration.table.Schema;
+import dev.ration.table.TableKeys;
+import dev.ration.table.Update;
 import dev.ration.terms.subject.Subject;
 import java.nio.file.Path;
 import java.util.Map;
@@ -45,6 +47,8 @@ final class StoredUsers {
 
     static void fill(Path folder, long users) {
         try (var table = EmbeddedTable.open(folder, Time.system(), Metrics.none())) {
+            // No earlier release wrote this table, so it needs no upgrade.
+            table.update(new Update(TableKeys.UPGRADE_BEGUN)).await().indefinitely();
             Steps.all(
                             LongStream.iterate(0, from -> from < users, from -> from + AT_ONCE)
                                     .boxed()

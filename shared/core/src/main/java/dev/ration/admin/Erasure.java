@@ -111,6 +111,7 @@ public final class Erasure {
                 .chain(() -> ledger.openHolds().eraseAccounts(subject))
                 // A request may have seeded a counter from an account that was still there.
                 .chain(() -> Steps.inTurn(erasers, eraser -> eraser.apply(subject)))
+                .chain(() -> ledger.reportIndex().erase(subject))
                 .chain(() -> rules.erase(subject, blocksToo))
                 .chain(() -> termsCache.policySet(0))
                 .chain(policySet -> termsCache

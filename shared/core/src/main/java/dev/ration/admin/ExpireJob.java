@@ -66,6 +66,10 @@ public final class ExpireJob implements ShardedJob {
         if (TableKeys.isProfile(key)) {
             return ledger.moves().recover(new Subject(TableKeys.ownerOf(key)));
         }
+        Key walk = TableKeys.walkOf(key);
+        if (walk != null) {
+            return reviews.visitLater(key, walk).invoke(() -> walks.add(walk));
+        }
         return TableKeys.isWalk(key) ? Steps.just(walks.add(key)) : reviews.visitSubject(key);
     }
 }

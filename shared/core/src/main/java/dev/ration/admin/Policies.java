@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,10 +37,13 @@ public final class Policies {
     private final Table table;
     private final TermsCache termsCache;
     private final PolicyWrites writes;
+    private final Previews previews;
 
     public record Stored(Policy policy, Resource resource, long version) {}
 
-    public Policies(Table table, TermsCache termsCache, Reviews reviews, Changes changes, Time time) {
+    public Policies(
+            Table table, TermsCache termsCache, Reviews reviews, Previews previews, Changes changes, Time time) {
+        this.previews = previews;
         this.table = table;
         this.termsCache = termsCache;
         this.writes = new PolicyWrites(table, termsCache, reviews, changes, time);
@@ -47,6 +51,26 @@ public final class Policies {
 
     /** Checks the whole batch before it writes any of it. */
     public Uni<List<Stored>> put(String actor, List<PolicyDraft> drafts) {
+        return checked(drafts, (resources, policySet) -> writeAll(actor, drafts, resources, policySet));
+    }
+
+    /** Refuses what {@link #put} would. */
+    public Uni<Previews.Preview> previewPut(List<PolicyDraft> drafts) {
+        return checked(
+                drafts,
+                (resources, policySet) -> writes.checkVersions(drafts, policySet)
+                        .chain(() -> previews.ofPut(
+                                drafts.stream().map(PolicyDraft::policy).toList(), resources, policySet)));
+    }
+
+    public Uni<Previews.Preview> previewDelete(Scope scope) {
+        return termsCache
+                .policySet(0)
+                .chain(policySet -> writes.find(scope, policySet)
+                        .chain(stored -> previews.ofRemoval(scope, stored.resource(), policySet)));
+    }
+
+    private <T> Uni<T> checked(List<PolicyDraft> drafts, BiFunction<Map<String, Resource>, PolicySet, Uni<T>> then) {
         Set<Scope> replaced =
                 drafts.stream().map(draft -> draft.policy().scope()).collect(Collectors.toSet());
         List<String> names =
@@ -56,7 +80,7 @@ public final class Policies {
                 .chain(policySet -> Steps.all(names, name -> scopes(policySet, name, replaced.size() + 1))
                         .map(existing -> resources(drafts, policySet, existing, replaced))
                         .invoke(resources -> PolicyDraft.mustTakeEffect(drafts, resources, policySet))
-                        .chain(resources -> writeAll(actor, drafts, resources, policySet)));
+                        .chain(resources -> then.apply(resources, policySet)));
     }
 
     public Uni<Stored> delete(String actor, Scope scope) {

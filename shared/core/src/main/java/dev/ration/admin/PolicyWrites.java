@@ -79,6 +79,7 @@ final class PolicyWrites {
                                 () -> Steps.each(
                                         resources,
                                         resource -> table.update(defining(resource, policySet)
+                                                        .set(PolicySet.CREATED_AT, time.nowMillis())
                                                         .when(Condition.missing()))
                                                 .invoke(written -> first.compareAndSet(true, written.isPresent()))))
                         .map(done -> first.get());
@@ -124,13 +125,19 @@ final class PolicyWrites {
                         .toList());
     }
 
-    Uni<Policies.Stored> delete(String actor, Scope scope, PolicySet policySet) {
-        return table.get(scope.key()).chain(item -> {
+    Uni<Policies.Stored> find(Scope scope, PolicySet policySet) {
+        return table.get(scope.key()).map(item -> {
             Policies.Stored stored = stored(item, policySet);
             if (stored == null) {
                 copyOf(scope).outdate();
-                return Steps.fail(new Problem(Code.NO_POLICY, "There is no policy for " + scope.fields()));
+                throw new Problem(Code.NO_POLICY, "There is no policy for " + scope.fields());
             }
+            return stored;
+        });
+    }
+
+    Uni<Policies.Stored> delete(String actor, Scope scope, PolicySet policySet) {
+        return find(scope, policySet).chain(stored -> {
             var edit = new Changes.Edit(
                     kind,
                     new Audit.Change(KIND, fields(stored.policy(), stored.resource()), Map.of()),

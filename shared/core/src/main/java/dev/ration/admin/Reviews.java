@@ -11,9 +11,11 @@ import dev.ration.quota.account.Account;
 import dev.ration.quota.account.AccountIndex;
 import dev.ration.quota.account.AccountKey;
 import dev.ration.quota.exact.Ledger;
+import dev.ration.table.Condition;
 import dev.ration.table.Item;
 import dev.ration.table.Key;
 import dev.ration.table.Range;
+import dev.ration.table.Schema;
 import dev.ration.table.Table;
 import dev.ration.table.TableKeys;
 import dev.ration.table.Update;
@@ -28,8 +30,12 @@ import java.util.Optional;
 /**
  * Looks at accounts whose terms have changed, so that a downgrade or an expired grant starts the grace clock for a
  * subject who makes no further call. Whatever may be more than one subject's accounts is left to the expire job.
+ * A review also files the account for reports, and is made once more when no process can still have the old terms.
  */
 public final class Reviews {
+    /** Terms are filed from caches of under a second, and clocks may be some seconds apart. */
+    private static final long AGAIN_MILLIS = 20 * Time.SECOND;
+
     private final Table table;
     private final TermsCache termsCache;
     private final Ledger ledger;
@@ -46,7 +52,7 @@ public final class Reviews {
                 table,
                 termsCache,
                 changes,
-                index,
+                ledger.reportIndex(),
                 time,
                 item -> reviewOrQueue(
                         requireNonNull(AccountKey.parse(item.key())).subject(),
@@ -61,23 +67,33 @@ public final class Reviews {
                 .replaceWithVoid();
     }
 
+    /** After a change of the subject's own terms. */
     Uni<Void> review(Subject subject) {
+        return reviewOnce(subject).chain(() -> schedule(subject, time.nowMillis() + AGAIN_MILLIS));
+    }
+
+    private Uni<Void> reviewOnce(Subject subject) {
         return ledger.accounts().recent(subject).chain(accounts -> Steps.each(accounts, this::review));
     }
 
     /** After a change of plan or of parent, which descendants inherit. */
     Uni<Void> reviewWithDescendants(Subject subject) {
-        return review(subject).chain(() -> requestDescendants(subject)).replaceWithVoid();
+        return review(subject)
+                .chain(() -> requestDescendants(subject))
+                .chain(any -> any ? requestLater(TableKeys.descendantsWalk(subject.name())) : Steps.done());
     }
 
     /** Has every account of the resource reviewed. */
     Uni<Void> requestWalk(String resource, long atMillis) {
-        return new Walk(table, time, TableKeys.resourceWalk(resource)).request(atMillis);
+        return new Walk(table, time, TableKeys.resourceWalk(resource))
+                .request(atMillis)
+                .chain(() -> requestLater(TableKeys.resourceWalk(resource)));
     }
 
     Uni<Void> erase(Subject subject) {
         return table.deleteAll(TableKeys.reviews(subject.name()))
                 .chain(() -> table.delete(TableKeys.descendantsWalk(subject.name())))
+                .chain(() -> table.delete(TableKeys.later(TableKeys.descendantsWalk(subject.name()))))
                 .chain(() -> index.erase(subject));
     }
 
@@ -87,7 +103,10 @@ public final class Reviews {
 
     Uni<Void> visitSubject(Key key) {
         var subject = new Subject(TableKeys.ownerOf(key));
-        return termsCache.subjectRecord(subject, 0).chain(() -> review(subject)).chain(() -> table.delete(key));
+        return termsCache
+                .subjectRecord(subject, 0)
+                .chain(() -> reviewOnce(subject))
+                .chain(() -> table.delete(key));
     }
 
     /** Goes on until the deadline, and gives whether it reached the end. */
@@ -99,6 +118,24 @@ public final class Reviews {
         return key.equals(TableKeys.descendantsWalk(name))
                 ? walkDescendants(new Subject(name), deadlineMillis)
                 : new Walk(table, time, key).walk(deadlineMillis, anew -> accountsOf(name, anew));
+    }
+
+    /** Turns a later request that is due into a present one. It goes only if it has not been put off meanwhile. */
+    Uni<Void> visitLater(Key later, Key walk) {
+        return table.get(later)
+                .chain(item -> !item.exists() || item.number(Schema.DUE_AT) > time.nowMillis()
+                        ? Steps.done()
+                        : new Walk(table, time, walk)
+                                .request(time.nowMillis())
+                                .call(() ->
+                                        table.delete(later, Condition.is(Schema.DUE_AT, item.number(Schema.DUE_AT)))));
+    }
+
+    private Uni<Void> requestLater(Key walk) {
+        return table.update(Queue.EXPIRE
+                        .mark(new Update(TableKeys.later(walk)), time.nowMillis() + AGAIN_MILLIS)
+                        .repeatable())
+                .replaceWithVoid();
     }
 
     private Uni<Walk.Route> accountsOf(String name, boolean anew) {
@@ -138,7 +175,7 @@ public final class Reviews {
                 .subjectRecord(child, Cached.TO_REFUSE_MILLIS)
                 .chain(subjectRecord -> subjectRecord.profile().plan() == null
                                 && parent.equals(subjectRecord.profile().parent())
-                        ? reviewOrQueue(child, review(child)).chain(() -> requestDescendants(child))
+                        ? reviewOrQueue(child, reviewOnce(child)).chain(() -> requestDescendants(child))
                         : Steps.just(false))
                 .map(branch -> branch ? Optional.of(child) : Optional.<Subject>empty());
     }
@@ -161,6 +198,10 @@ public final class Reviews {
     }
 
     private Uni<?> review(Account account) {
+        return warn(account).chain(() -> ledger.reportIndex().refile(account));
+    }
+
+    private Uni<?> warn(Account account) {
         AccountKey key = account.key();
         Item item = account.main();
         long now = time.nowMillis();

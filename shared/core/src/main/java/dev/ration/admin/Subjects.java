@@ -3,9 +3,12 @@ package dev.ration.admin;
 import dev.ration.audit.Audit;
 import dev.ration.audit.Changes;
 import dev.ration.flow.Steps;
+import dev.ration.flow.Time;
 import dev.ration.problem.Code;
 import dev.ration.problem.Problem;
+import dev.ration.quota.exact.Ledger;
 import dev.ration.quota.exact.Moves;
+import dev.ration.quota.report.SubjectSearch;
 import dev.ration.table.Item;
 import dev.ration.table.Listing;
 import dev.ration.table.PageTokens;
@@ -38,15 +41,20 @@ public final class Subjects {
     private final Table table;
     private final TermsCache termsCache;
     private final Moves moves;
+    private final SubjectSearch search;
+    private final Previews previews;
     private final Changes changes;
     private final Changes.Kind kind;
 
     private record Planned(Profile after, Changes.Edit edit) {}
 
-    public Subjects(Table table, TermsCache termsCache, Moves moves, Reviews reviews, Changes changes) {
+    public Subjects(
+            Table table, TermsCache termsCache, Ledger ledger, Reviews reviews, Previews previews, Changes changes) {
+        this.previews = previews;
         this.table = table;
         this.termsCache = termsCache;
-        this.moves = moves;
+        this.moves = ledger.moves();
+        this.search = ledger.reportIndex().search();
         this.changes = changes;
         this.kind = changes.kind(
                 KIND,
@@ -73,6 +81,10 @@ public final class Subjects {
                 .map(runs -> runs.stream().flatMap(List::stream).toList());
     }
 
+    public Uni<Previews.Preview> preview(List<ProfileEdit> edits) {
+        return previews.ofSubjects(edits);
+    }
+
     public Uni<Profile> find(Subject subject) {
         return table.get(Profile.key(subject)).map(item -> {
             if (!item.exists()) {
@@ -80,6 +92,11 @@ public final class Subjects {
             }
             return item.read(stored -> Profile.read(subject, stored));
         });
+    }
+
+    /** See {@link SubjectSearch#find}. */
+    public Uni<Listing<Profile>> search(String text, boolean emailsToo, @Nullable String next, int most) {
+        return search.find(text, emailsToo, next, most);
     }
 
     /** Scans the table, so a page may be empty before the end. */
@@ -114,9 +131,11 @@ public final class Subjects {
             boolean moving = !Objects.equals(before.parent(), after.parent());
             var planned = new Planned(after, new Changes.Edit(kind, change, termsCache.copyOf(subject), entry -> {
                 Map<String, @Nullable Object> given = given(edit, after, entry);
-                return moving
-                        ? blamed.apply(moves.move(subject, after.parent(), given))
-                        : table.update(new Update(item.key()).setAll(given).repeatable());
+                return search.enter(subject, Time.NEVER)
+                        .call(() -> moving
+                                ? blamed.apply(moves.move(subject, after.parent(), given))
+                                : table.update(
+                                        new Update(item.key()).setAll(given).repeatable()));
             }));
             // A move that is under way may be one that this edit repeats, or takes back.
             return !moving && edit.given().contains(Profile.PARENT) && before.movingSinceMillis() != 0
@@ -132,6 +151,9 @@ public final class Subjects {
         edit.given().stream()
                 .filter(name -> !name.equals("subject") && !name.equals(Profile.PARENT))
                 .forEach(name -> given.put(name, fields.get(name)));
+        if (given.containsKey("email")) {
+            given.putAll(SubjectSearch.byEmail(after.subject(), after.email()));
+        }
         given.put(Changes.ENTRY, entry);
         return given;
     }

@@ -4,8 +4,9 @@ import dev.ration.audit.Changes;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.quota.account.Account;
-import dev.ration.quota.account.AccountIndex;
 import dev.ration.quota.account.AccountKey;
+import dev.ration.quota.report.ReportIndex;
+import dev.ration.quota.report.SubjectSearch;
 import dev.ration.table.Condition;
 import dev.ration.table.Item;
 import dev.ration.table.Table;
@@ -17,13 +18,14 @@ import dev.ration.terms.PolicySet;
 import dev.ration.terms.Resource;
 import dev.ration.terms.TermsCache;
 import dev.ration.terms.cache.Cached;
+import dev.ration.terms.subject.Subject;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
 import java.util.function.Function;
 
 /**
- * Brings what release 0.1.0 stored up to date, once. Its accounts are entered in the index and reviewed, by a scan that
- * saves its place. Its windows that are durations run to their end, and then follow zones and anchors.
+ * Brings what earlier releases stored up to date, once. Accounts are indexed and reviewed, and profiles are ranked for
+ * search, by scans that save their place. The windows of release 0.1.0 that are durations run to their end, and then follow zones and anchors.
  */
 final class Upgrade {
     private static final int SCAN_PAGE = 1000;
@@ -34,16 +36,17 @@ final class Upgrade {
     private final Table table;
     private final TermsCache termsCache;
     private final Changes changes;
-    private final AccountIndex index;
+    private final ReportIndex index;
     private final Time time;
     private final Function<Item, Uni<?>> review;
     private final Walk walk;
+    private volatile boolean begun;
 
     Upgrade(
             Table table,
             TermsCache termsCache,
             Changes changes,
-            AccountIndex index,
+            ReportIndex index,
             Time time,
             Function<Item, Uni<?>> review) {
         this.table = table;
@@ -55,8 +58,23 @@ final class Upgrade {
         this.walk = new Walk(table, time, TableKeys.UPGRADE);
     }
 
-    /** The scan is on the queue before the resources lose the sign that it is needed. */
+    /** The scans are on the queue before the table loses the sign that they are needed. */
     Uni<Void> beginIfNeeded() {
+        return beginIndexing().chain(this::beginCalendars);
+    }
+
+    private Uni<?> beginIndexing() {
+        return begun
+                ? Steps.done()
+                : table.get(TableKeys.UPGRADE_BEGUN)
+                        .call(sign -> sign.exists()
+                                ? Steps.done()
+                                : walk.request(time.nowMillis())
+                                        .call(() -> table.update(new Update(TableKeys.UPGRADE_BEGUN).repeatable())))
+                        .invoke(() -> begun = true);
+    }
+
+    private Uni<Void> beginCalendars() {
         return termsCache.policySet(Cached.TO_REFUSE_MILLIS).chain(policySet -> {
             List<Resource> old = policySet.resources().values().stream()
                     .filter(resource -> !policySet.calendarsFrom().containsKey(resource.name()))
@@ -71,7 +89,9 @@ final class Upgrade {
 
     Uni<Boolean> walk(long deadlineMillis) {
         var route = new Walk.Route(
-                List.of(after -> table.scan(TableKeys.ACCOUNTS, after, SCAN_PAGE)),
+                List.of(
+                        after -> table.scan(TableKeys.ACCOUNTS, after, SCAN_PAGE),
+                        after -> table.scan(TableKeys.SUBJECTS, after, SCAN_PAGE)),
                 items -> Steps.each(items, this::enter));
         return walk.walk(deadlineMillis, anew -> Steps.just(route));
     }
@@ -91,13 +111,28 @@ final class Upgrade {
     private Uni<?> enter(Item item) {
         AccountKey key = AccountKey.parse(item.key());
         if (key == null) {
-            return Steps.done();
+            return TableKeys.isProfile(item.key()) ? rank(item) : Steps.done();
         }
         Uni<Long> end = key.isLevel() || item.has(Account.WINDOW_END)
                 ? Steps.just(item.number(Account.WINDOW_END))
                 : termsCache
                         .chain(key.subject(), key.resource(), key.windowStartMillis(), Cached.TO_ALLOW_MILLIS)
                         .map(chain -> chain.own().window().endMillis());
-        return end.chain(endMillis -> index.add(key, endMillis)).chain(() -> review.apply(item));
+        return end.chain(endMillis -> index.enter(key, endMillis)).chain(() -> review.apply(item));
+    }
+
+    /** Whoever has changed the email since the scan has ranked it too. */
+    private Uni<?> rank(Item item) {
+        var subject = new Subject(TableKeys.ownerOf(item.key()));
+        String email = item.optionalText("email");
+        return index.search()
+                .enter(subject, Time.NEVER)
+                .call(() -> email == null
+                        ? Steps.done()
+                        : table.update(new Update(item.key())
+                                .setAll(SubjectSearch.byEmail(subject, email))
+                                .when(Condition.is("email", email))
+                                .repeatable()))
+                .chain(() -> index.search().withdraw(subject));
     }
 }

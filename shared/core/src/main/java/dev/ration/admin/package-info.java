@@ -2,6 +2,6 @@
  * Changes to policies, subjects and grants, the deletion of a subject, and the {@code expire} job, which follows them
  * up.
  *
- * <p>May use: audit, jobs, quota.account, quota.exact, rate, table, terms, terms.cache, terms.subject.
+ * <p>May use: audit, jobs, quota.account, quota.exact, rate, quota.report, table, terms, terms.cache, terms.subject.
  */
 package dev.ration.admin;

@@ -11,6 +11,7 @@ import dev.ration.table.Item;
 import dev.ration.table.Key;
 import dev.ration.table.Listing;
 import dev.ration.table.Page;
+import dev.ration.table.PageTokens;
 import dev.ration.table.Range;
 import dev.ration.table.Table;
 import dev.ration.table.TableKeys;
@@ -23,7 +24,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +37,7 @@ public final class Audit {
 
     static final String CONFIRMED = "confirmed";
 
+    private static final int ROUNDS = 5;
     private static final String BEFORE = "before.";
     private static final String AFTER = "after.";
     private static final List<String> SUBJECT_FIELDS = List.of("subject", "parent");
@@ -74,6 +78,9 @@ public final class Audit {
             return id.equals(item.optionalText(Changes.ENTRY));
         }
     }
+
+    /** {@code toMillis} is not included. */
+    public record Filter(@Nullable Subject subject, long fromMillis, long toMillis, Predicate<Entry> keeps) {}
 
     public Audit(Table table, Time time, RandomGenerator random) {
         this.table = table;
@@ -134,9 +141,40 @@ public final class Audit {
 
     /** The newest entries first; only those that name a subject, if one is given. */
     public Uni<Listing<Entry>> list(@Nullable Subject subject, @Nullable String next, int limit) {
+        return page(subject, range -> range, next, limit);
+    }
+
+    /** As {@link #list}, between two instants. It examines a few thousand entries at most, so a page may be short. */
+    public Uni<Listing<Entry>> find(Filter filter, @Nullable String next, int limit) {
+        return find(filter, next, limit, List.of(), 1);
+    }
+
+    private Uni<Listing<Entry>> find(Filter filter, @Nullable String next, int limit, List<Entry> before, int round) {
+        return page(
+                        filter.subject(),
+                        range -> TableKeys.entriesDuring(range, filter.fromMillis(), filter.toMillis()),
+                        next,
+                        round == 1 ? limit : Table.PAGE)
+                .chain(page -> {
+                    List<Entry> found = Stream.concat(
+                                    before.stream(), page.entries().stream().filter(filter.keeps()))
+                            .toList();
+                    if (found.size() > limit) {
+                        return Steps.just(new Listing<>(
+                                found.subList(0, limit),
+                                PageTokens.encode(found.get(limit - 1).id())));
+                    }
+                    return found.size() == limit || page.next() == null || round == ROUNDS
+                            ? Steps.just(new Listing<>(found, page.next()))
+                            : find(filter, page.next(), limit, found, round + 1);
+                });
+    }
+
+    private Uni<Listing<Entry>> page(
+            @Nullable Subject subject, UnaryOperator<Range> narrowed, @Nullable String next, int limit) {
         List<Range> ranges = subject == null ? TableKeys.AUDIT : List.of(TableKeys.mentions(subject.name()));
         return Steps.all(ranges, oldestFirst -> {
-                    Range range = oldestFirst.reversed();
+                    Range range = narrowed.apply(oldestFirst).reversed();
                     return table.query(range, next == null ? null : range.resume(next), limit);
                 })
                 .chain(pages -> {

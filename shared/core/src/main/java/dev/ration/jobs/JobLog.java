@@ -19,6 +19,7 @@ import java.util.TreeMap;
 /** The last run of each job. */
 public final class JobLog {
     private static final String COUNT = "count.";
+    private static final String DONE_AS_OF = "doneAsOf";
 
     private final Table table;
     private final Time time;
@@ -40,6 +41,11 @@ public final class JobLog {
                 .onFailure(failure -> !(failure instanceof Problem))
                 .call(failure -> Steps.ifPossible(save(name, startedAt, failed(failure))))
                 .chain(report -> save(name, startedAt, report));
+    }
+
+    /** From a job's item: the start of its last run that left nothing undone, or 0. */
+    public static long doneAsOfMillis(Item job) {
+        return job.number(DONE_AS_OF);
     }
 
     public Uni<List<LastRun>> lastRuns() {
@@ -71,6 +77,9 @@ public final class JobLog {
                     .set("detail", report.detail());
             if (report.status() != Job.Status.FAILED && report.status() != Job.Status.PARTIAL) {
                 update.set("succeededAt", time.nowMillis());
+            }
+            if (report.status() == Job.Status.DONE) {
+                update.set(DONE_AS_OF, startedAt);
             }
             before.namesAfter(COUNT).forEach(count -> update.remove(COUNT + count));
             report.counts().forEach((count, value) -> update.set(COUNT + count, value));

@@ -27,6 +27,11 @@ public interface Table {
     record Limits(int itemBytes, int itemWritesASecond, int visitsAtOnce) {
         /** A write is billed on the whole item, a unit for each KB, and an item takes 1,000 units a second. */
         public static final Limits DYNAMODB = new Limits(4096, 250, 16);
+
+        /** A partition of an index takes no more writes than an item does. Rankings are listed, so this may change. */
+        public int rankingShards() {
+            return itemWritesASecond == Integer.MAX_VALUE ? 1 : 32;
+        }
     }
 
     default Limits limits() {

@@ -45,6 +45,9 @@ public final class TableKeys {
     public static final Key KEY_CAP = Key.alone("cap-of-keys");
     public static final Key CHANNELS = Key.alone("channels");
     public static final Key UPGRADE = new Key("sweep#", "upgrade");
+    /** There once the upgrade that fills the index of reports has been asked for. */
+    public static final Key UPGRADE_BEGUN = Key.alone("upgrade-begun");
+
     /** There from the start of a restore to its end. */
     public static final Key RESTORE = Key.alone("restore");
     /** Read to see whether the table answers, and never written. */
@@ -56,6 +59,8 @@ public final class TableKeys {
     private static final String LEVEL = "level";
     private static final int ACCOUNT_INDEX_SHARDS = 16;
     private static final int STAMP_ITEMS = 8;
+    private static final int SEARCH_SHARDS = 16;
+    private static final String LATER = "later#";
 
     /** How a subject is listed under its parent. A branch is a child that has children. */
     public enum Link {
@@ -284,6 +289,57 @@ public final class TableKeys {
         return in(SET_ASIDE, position + "#" + index + "#" + streamShard);
     }
 
+    // Reports and search
+
+    /** All that ranks a subject and its accounts, but for the email, which its profile ranks. */
+    public static Range reportEntries(String subject) {
+        return Range.of("report#" + subject);
+    }
+
+    public static Key reportEntry(String subject, Enum<?> order, String resource, long startMillis) {
+        return in(
+                reportEntries(subject),
+                Texts.keyword(order) + "#"
+                        + account(subject, resource, startMillis).sort());
+    }
+
+    public static Key searchEntry(String subject) {
+        return in(reportEntries(subject), "id");
+    }
+
+    /** Lists a ranking as being in use. */
+    public static Key ranking(String resource, long startMillis, long endMillis, String type, int shard) {
+        return new Key(
+                "rankings#" + resource,
+                rankingStart(startMillis) + "#" + (startMillis == NO_WINDOW ? "" : endMillis + "#") + type + "#"
+                        + shard);
+    }
+
+    /** Those whose windows start between two instants, both included, or with {@link #NO_WINDOW} those of levels. */
+    public static Range rankings(String resource, long fromMillis, long toMillis) {
+        return new Range("rankings#" + resource, rankingStart(fromMillis), rankingStart(toMillis) + "~", false);
+    }
+
+    /** A partition of the rank index. */
+    public static String rankingName(Key ranking, Enum<?> order) {
+        return Texts.keyword(order) + "#" + ownerOf(ranking) + "#" + ranking.sort();
+    }
+
+    public static String searchRanking(String subject) {
+        return searchRanking(Math.floorMod(subject.hashCode(), SEARCH_SHARDS));
+    }
+
+    public static List<String> searchRankings() {
+        return IntStream.range(0, SEARCH_SHARDS)
+                .mapToObj(TableKeys::searchRanking)
+                .toList();
+    }
+
+    /** In the rank index, with both bounds included. */
+    public static Range ranks(String ranking, String from, String to) {
+        return new Range(ranking, from.isEmpty() ? " " : from, to, false).inRankIndex();
+    }
+
     // Rate rules
 
     public static Range ruleShard(int shard) {
@@ -353,6 +409,16 @@ public final class TableKeys {
         return new Key("sweep#" + subject, "descendants");
     }
 
+    /** Asks for a walk once more, when it falls due. */
+    public static Key later(Key walk) {
+        return new Key(LATER + walk.partition(), walk.sort());
+    }
+
+    /** Null for a key that is not a {@link #later} one. */
+    public static @Nullable Key walkOf(Key later) {
+        return later.partition().startsWith(LATER) ? new Key(ownerOf(later), later.sort()) : null;
+    }
+
     /** Of a resource's accounts, of a subject's descendants, or the {@link #UPGRADE}. */
     public static boolean isWalk(Key key) {
         return key.partition().startsWith("sweep#");
@@ -399,6 +465,11 @@ public final class TableKeys {
 
     public static Key auditEntry(String id) {
         return in(AUDIT.get(Math.floorMod(id.hashCode(), AUDIT.size())), id);
+    }
+
+    /** Of a shard of the audit, or of a subject's mentions: the entries from an instant, up to another. */
+    public static Range entriesDuring(Range entries, long fromMillis, long toMillis) {
+        return new Range(entries.partition(), Texts.sortable(fromMillis), Texts.sortable(toMillis), false);
     }
 
     public static boolean isAuditEntry(Key key) {
@@ -456,6 +527,14 @@ public final class TableKeys {
         return "accounts#" + resource + "#" + shard;
     }
 
+    private static String rankingStart(long startMillis) {
+        return startMillis == NO_WINDOW ? LEVEL : Texts.sortable(startMillis);
+    }
+
+    private static String searchRanking(int shard) {
+        return "search#" + shard;
+    }
+
     private static String afterKind(String part) {
         return part.substring(part.indexOf('#') + 1);
     }
@@ -464,7 +543,8 @@ public final class TableKeys {
         return new Key(range.partition(), sort);
     }
 
-    private static Range between(Key first, Key last) {
+    /** Of two keys in one partition, both included. */
+    public static Range between(Key first, Key last) {
         return new Range(first.partition(), first.sort(), last.sort(), false);
     }
 }

@@ -26,6 +26,9 @@ public record PolicySet(
         Map<String, Long> revisions) {
     public static final String CALENDAR_FROM = "calendarFrom";
 
+    /** When a resource was first defined, unless an earlier release did that. */
+    public static final String CREATED_AT = "createdAt";
+
     /** The narrowest real policy, and a shadow one if that is narrower still. Each has what it inherits. */
     record Applicable(@Nullable Policy real, @Nullable Policy shadow) {}
 

@@ -182,6 +182,11 @@ public final class TermsCache {
         return defined != null && defined.isLevel() && !defined.isFast();
     }
 
+    /** Whether the table failed lately, so that terms may have been older than was asked. */
+    public boolean servedStaleLately() {
+        return policySet.servedStaleLately() || subjectRecords.servedStaleLately();
+    }
+
     public Uni<Void> subjectChanged(Subject subject) {
         return subjectRecords.changed(subject);
     }

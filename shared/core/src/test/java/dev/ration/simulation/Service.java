@@ -4,6 +4,7 @@ import dev.ration.admin.Erasure;
 import dev.ration.admin.ExpireJob;
 import dev.ration.admin.Grants;
 import dev.ration.admin.Policies;
+import dev.ration.admin.Previews;
 import dev.ration.admin.Reviews;
 import dev.ration.admin.Subjects;
 import dev.ration.audit.Audit;
@@ -22,6 +23,7 @@ import dev.ration.quota.fast.Degraded;
 import dev.ration.quota.fast.Flush;
 import dev.ration.quota.fast.Repairs;
 import dev.ration.quota.history.Rollover;
+import dev.ration.quota.report.Reports;
 import dev.ration.rate.RateRules;
 import dev.ration.table.Table;
 import dev.ration.terms.TermsCache;
@@ -56,7 +58,7 @@ final class Service {
         var changes = new Changes(table, audit, node.stamps, time, random);
 
         var repairs = new Repairs();
-        var books = new AccountSync(store, table, ledger.accounts(), ledger.warnings(), time);
+        var books = new AccountSync(store, table, ledger.accounts(), ledger.warnings(), ledger.reportIndex(), time);
         var changeover = new Changeover(store, books, table, ledger.accounts(), time);
         ledger.join(changeover);
         var degraded =
@@ -69,9 +71,11 @@ final class Service {
 
         var rules = new RateRules(table, table, node.stamps, changes, time, random);
         var reviews = new Reviews(table, termsCache, ledger, changes, time);
-        policies = new Policies(table, termsCache, reviews, changes, time);
+        var previews =
+                new Previews(table, termsCache, new Reports(table, termsCache, ledger.reportIndex(), time), time);
+        policies = new Policies(table, termsCache, reviews, previews, changes, time);
         grants = new Grants(table, termsCache, reviews, changes, time, random);
-        subjects = new Subjects(table, termsCache, ledger.moves(), reviews, changes);
+        subjects = new Subjects(table, termsCache, ledger, reviews, previews, changes);
         erasure = new Erasure(table, termsCache, ledger, grants, rules, reviews, audit, changes, List.of(flush::erase));
         jobs = Map.of(
                 "expire", new ExpireJob(table, ledger, reviews, changes, rules, workers, time),

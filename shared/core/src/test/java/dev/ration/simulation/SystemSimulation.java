@@ -105,6 +105,7 @@ final class SystemSimulation {
             world.runUntilStill();
         }
         auditor.checkAtRest();
+        new ReportAuditor(memory, timeline, auditor, anyService().node.time).check();
         long grants = memory.items().stream()
                 .filter(item -> item.key().partition().equals("subject#user:rich") && item.has("validUntil"))
                 .count();

@@ -3,6 +3,7 @@ package dev.ration.simulation;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.quota.account.AccountKey;
+import dev.ration.table.Condition;
 import dev.ration.table.Item;
 import dev.ration.table.Key;
 import dev.ration.table.Page;
@@ -121,6 +122,15 @@ enum SystemSlip {
                     (table, update) -> update.changes().containsKey("taken")
                             ? Steps.just(Optional.of(Item.missing(update.key())))
                             : table.update(update))),
+
+    FILES_AN_ACCOUNT_ONLY_ONCE(
+            "The report",
+            network -> writing(
+                    network,
+                    (table, update) -> !update.changes().containsKey("filedAt")
+                            ? table.update(update)
+                            : table.update(update.when(Condition.missing()))
+                                    .replaceWith(Optional.of(Item.missing(update.key()))))),
 
     AUDITS_ONLY_AFTER_THE_CHANGE("audit lacks", network -> {
         Map<Key, Update> entries = new HashMap<>();

@@ -9,10 +9,13 @@ import dev.ration.wire.Route;
 import io.smallrye.mutiny.Uni;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.LongConsumer;
 
 /** The routes' handlers, behind one door that turns every failure into a problem reply. */
 public final class Api {
+    private static final Set<Route> READ_A_QUERY = Set.of(Route.RUN_JOB, Route.PUT_POLICIES, Route.PUT_SUBJECTS);
+
     private final Map<Route, Served> routes = new EnumMap<>(Route.class);
     private final RequestLog log;
 
@@ -44,7 +47,7 @@ public final class Api {
         try {
             LimitedRoutes.mustAdmit(route, request.scope());
             // A setting that belongs in the body, such as force, must not pass unnoticed in the query.
-            if (!request.rawQuery().isEmpty() && route.method().startsWith("P") && route != Route.RUN_JOB) {
+            if (!request.rawQuery().isEmpty() && route.method().startsWith("P") && !READ_A_QUERY.contains(route)) {
                 request.query();
             }
             reply = served.handler().handle(request);

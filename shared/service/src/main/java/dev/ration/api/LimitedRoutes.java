@@ -33,7 +33,7 @@ public final class LimitedRoutes {
             case RESET_CALLER, RESET_CALLER_BY_PATH, RATE_ACTIVITY -> true;
             case UNDELIVERED, RESEND -> true;
             case AUDIT -> true;
-            case SUBJECTS -> true;
+            case SUBJECTS, REPORT -> true;
             default -> false;
         };
     }

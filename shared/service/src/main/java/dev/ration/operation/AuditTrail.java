@@ -4,6 +4,7 @@ import dev.ration.api.Handler;
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
 import dev.ration.audit.Audit;
+import dev.ration.terms.Window;
 import dev.ration.terms.subject.Subject;
 import dev.ration.value.Texts;
 import dev.ration.wire.Fields;
@@ -24,10 +25,19 @@ public final class AuditTrail implements Handler {
 
     @Override
     public Uni<Reply> handle(Request request) {
-        Fields query = request.query("subject", "next");
-        return audit.list(query.optional("subject", Subject::parse), query.optional("next", token -> token), PAGE)
-                .map(listing -> Reply.listing(
-                        "audit", listing.only(entry -> request.scope().sees(entry.change())), AuditTrail::json));
+        Fields query = request.query("subject", "kind", "actor", "from", "to", "next");
+        Window span = Instants.span(query);
+        String kind = query.optional("kind", text -> Texts.plain(text.strip(), 64));
+        String actor = query.optional("actor", text -> Texts.plain(text, 2048));
+        var filter = new Audit.Filter(
+                query.optional("subject", Subject::parse),
+                span.startMillis(),
+                span.endMillis(),
+                entry -> request.scope().sees(entry.change())
+                        && (kind == null || kind.equalsIgnoreCase(entry.change().kind()))
+                        && (actor == null || actor.equals(entry.actor())));
+        return audit.find(filter, Paging.next(query), PAGE)
+                .map(listing -> Reply.listing("audit", listing, AuditTrail::json));
     }
 
     private static Object json(Audit.Entry entry) {

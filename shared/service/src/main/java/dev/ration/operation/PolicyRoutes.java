@@ -13,28 +13,36 @@ import dev.ration.terms.Scope;
 import dev.ration.value.Names;
 import dev.ration.wire.Fields;
 import dev.ration.wire.PolicyJson;
+import dev.ration.wire.ReportJson;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Writes, lists and deletes policies. */
 public final class PolicyRoutes {
     private final Policies policies;
+
     private final Plans plans;
 
     public PolicyRoutes(Policies policies, Plans plans) {
+
         this.policies = policies;
         this.plans = plans;
     }
 
     public Uni<Reply> put(Request request) {
+        boolean preview = request.query("preview").flag("preview");
         JsonNode body = request.json();
         List<PolicyDraft> drafts = Fields.oneOrMany(body, PolicyJson::read);
         drafts.forEach(draft -> request.scope().resource(draft.policy().scope().resource()));
         return plans.checkLimits(
                         drafts, body.isArray(), draft -> draft.policy().scope().plan())
-                .chain(() -> policies.put(request.actor(), drafts))
-                .map(stored -> Reply.oneOrMany(body, stored, PolicyRoutes::json));
+                .chain(() -> preview
+                        ? policies.previewPut(drafts)
+                                .map(found -> Reply.json(200, ReportJson.write(found, drafts.size())))
+                        : policies.put(request.actor(), drafts)
+                                .map(stored -> Reply.oneOrMany(body, stored, PolicyRoutes::json)));
     }
 
     public Uni<Reply> list(Request request) {
@@ -50,9 +58,13 @@ public final class PolicyRoutes {
     }
 
     public Uni<Reply> delete(Request request) {
-        Scope scope = PolicyJson.scope(request.query(PolicyJson.SCOPE.toArray(String[]::new)));
+        Fields query = request.query(
+                Stream.concat(PolicyJson.SCOPE.stream(), Stream.of("preview")).toArray(String[]::new));
+        Scope scope = PolicyJson.scope(query);
         request.scope().resource(scope.resource());
-        return policies.delete(request.actor(), scope).map(deleted -> Reply.json(200, json(deleted)));
+        return query.flag("preview")
+                ? policies.previewDelete(scope).map(found -> Reply.json(200, ReportJson.write(found, 1)))
+                : policies.delete(request.actor(), scope).map(deleted -> Reply.json(200, json(deleted)));
     }
 
     private static Object json(Policies.Stored stored) {

@@ -10,7 +10,9 @@ import dev.ration.problem.Problem;
 import dev.ration.terms.subject.Profile;
 import dev.ration.terms.subject.ProfileEdit;
 import dev.ration.terms.subject.Subject;
+import dev.ration.value.Texts;
 import dev.ration.wire.Fields;
+import dev.ration.wire.ReportJson;
 import dev.ration.wire.SubjectJson;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
@@ -21,24 +23,35 @@ import org.jspecify.annotations.Nullable;
 public final class SubjectRoutes {
     private final Subjects subjects;
     private final Erasure erasure;
+
     private final Plans plans;
 
     public SubjectRoutes(Subjects subjects, Erasure erasure, Plans plans) {
+
         this.subjects = subjects;
         this.erasure = erasure;
         this.plans = plans;
     }
 
     public Uni<Reply> put(Request request) {
+        boolean preview = request.query("preview").flag("preview");
         JsonNode body = request.json();
         List<ProfileEdit> edits = Fields.oneOrMany(body, SubjectJson::read);
         return plans.checkSubjects(edits, body.isArray(), edit -> edit.values().plan())
-                .chain(() -> subjects.put(request.actor(), edits))
-                .map(profiles -> Reply.oneOrMany(body, profiles, SubjectJson::write));
+                .chain(() -> preview
+                        ? subjects.preview(edits).map(found -> Reply.json(200, ReportJson.write(found, edits.size())))
+                        : subjects.put(request.actor(), edits)
+                                .map(profiles -> Reply.oneOrMany(body, profiles, SubjectJson::write)));
     }
 
     public Uni<Reply> get(Request request) {
-        Fields query = request.query("subject", "next");
+        Fields query = request.query("subject", "search", "limit", "next");
+        if (query.has("search")) {
+            return search(query, request);
+        }
+        if (query.has("limit")) {
+            throw Problem.invalid("is only for a search").at("limit");
+        }
         Subject subject = query.optional("subject", Subject::parse);
         if (subject != null && query.has("next")) {
             throw Problem.invalid("is for the listing of all subjects, so leave subject out")
@@ -54,6 +67,19 @@ public final class SubjectRoutes {
         Subject subject = request.query("subject").required("subject", Subject::parse);
         return erasure.delete(request.actor(), subject, blocksToo)
                 .map(done -> Reply.json(200, Map.of("subject", subject.name(), "deleted", true)));
+    }
+
+    private Uni<Reply> search(Fields query, Request request) {
+        if (query.has("subject")) {
+            throw Problem.invalid("finds subjects whose names are not known, so leave subject out")
+                    .at("search");
+        }
+        return subjects.search(
+                        query.required("search", text -> Texts.plain(text, 1024)),
+                        !request.scope().limited(),
+                        Paging.next(query),
+                        Paging.limit(query))
+                .map(listing -> Reply.listing("subjects", listing, profile -> shown(profile, request)));
     }
 
     private static Map<String, @Nullable Object> shown(Profile profile, Request request) {

@@ -4,11 +4,13 @@ import dev.ration.admin.Erasure;
 import dev.ration.admin.Grants;
 import dev.ration.admin.Plans;
 import dev.ration.admin.Policies;
+import dev.ration.admin.Previews;
 import dev.ration.admin.Reviews;
 import dev.ration.admin.Subjects;
 import dev.ration.audit.Changes;
 import dev.ration.flow.Steps;
 import dev.ration.quota.exact.Ledger;
+import dev.ration.quota.report.Reports;
 import dev.ration.rate.RateActivity;
 import dev.ration.rate.RateRules;
 import dev.ration.reconcile.Drifts;
@@ -21,7 +23,13 @@ import java.util.function.Function;
 
 /** What changes the terms. It is built as a whole, since {@code expire} finishes any change that was cut short. */
 record Administration(
-        Reviews reviews, Policies policies, Grants grants, Subjects subjects, Erasure erasure, Plans plans) {
+        Reviews reviews,
+        Policies policies,
+        Grants grants,
+        Subjects subjects,
+        Erasure erasure,
+        Plans plans,
+        Reports reports) {
     static Administration of(Parts parts) {
         return parts.once(Administration.class, () -> build(parts));
     }
@@ -39,14 +47,17 @@ record Administration(
                 activityEraser(parts),
                 new Drifts(table, false)::erase,
                 new Drifts(table, true)::erase);
+        var reports = new Reports(table, termsCache, ledger.reportIndex(), parts.time());
+        var previews = new Previews(table, termsCache, reports, parts.time());
         return new Administration(
                 reviews,
-                new Policies(table, termsCache, reviews, changes, parts.time()),
+                new Policies(table, termsCache, reviews, previews, changes, parts.time()),
                 grants,
-                new Subjects(table, termsCache, ledger.moves(), reviews, changes),
+                new Subjects(table, termsCache, ledger, reviews, previews, changes),
                 new Erasure(
                         table, termsCache, ledger, grants, parts.rateRules(), reviews, parts.audit(), changes, erasers),
-                new Plans(termsCache, parts.rateRules()));
+                new Plans(termsCache, parts.rateRules()),
+                reports);
     }
 
     /** Where no rate was ever limited, a deletion needs no Redis. */

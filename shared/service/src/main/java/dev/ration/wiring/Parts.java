@@ -207,6 +207,7 @@ public final class Parts implements AutoCloseable {
                         table,
                         ledgerAlone().accounts(),
                         ledgerAlone().warnings(),
+                        ledgerAlone().reportIndex(),
                         time));
     }
 

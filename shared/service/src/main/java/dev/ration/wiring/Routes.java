@@ -30,6 +30,7 @@ import dev.ration.operation.SubjectRoutes;
 import dev.ration.operation.Transfer;
 import dev.ration.operation.Usage;
 import dev.ration.operation.UsageHistory;
+import dev.ration.operation.UsageReport;
 import dev.ration.problem.Code;
 import dev.ration.problem.Problem;
 import dev.ration.rate.RateResets;
@@ -78,6 +79,7 @@ record Routes(Parts parts, Jobs jobs, @Nullable Handler starter) {
                         settings.forwardLabelHeaders);
             case USAGE -> new Usage(parts.quotas());
             case HISTORY -> new UsageHistory(parts.history());
+            case REPORT -> new UsageReport(admin().reports());
             case NOTIFICATIONS -> notifications()::list;
             case RESERVATION -> new ReservationRoutes(parts.ledger())::find;
             case OPEN_RESERVATIONS -> new ReservationRoutes(parts.ledger())::listOpen;

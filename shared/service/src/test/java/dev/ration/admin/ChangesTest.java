@@ -57,8 +57,9 @@ class ChangesTest extends AdminFixture {
     void subjectsSavedTogetherShareTheirWritesToTheStamps() {
         given("PUT /quota/subjects " + array(100, i -> "{'subject':'user:" + i + "','plan':'gold'}"));
 
-        // For each its mention, its entry, its profile and the confirmation; for all, two writes to each stamps item.
-        assertThat(table.writes.get()).isLessThanOrEqualTo(4 * 100 + 2 * 8);
+        // For each its mention, its entry, its id for search, its profile, its later review and the confirmation;
+        // for all, two writes to each stamps item.
+        assertThat(table.writes.get()).isLessThanOrEqualTo(6 * 100 + 2 * 8);
     }
 
     @Test

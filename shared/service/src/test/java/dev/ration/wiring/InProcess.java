@@ -11,6 +11,8 @@ import dev.ration.metrics.Metrics;
 import dev.ration.redis.Commands;
 import dev.ration.settings.Settings;
 import dev.ration.table.Table;
+import dev.ration.table.TableKeys;
+import dev.ration.table.Update;
 import dev.ration.testkit.Answer;
 import dev.ration.testkit.Dynalite;
 import dev.ration.testkit.RedisServer;
@@ -88,7 +90,13 @@ public final class InProcess implements AutoCloseable {
         variables.put("RATION_REDIS_URL", RedisServer.shared().url());
         variables.put("RATION_TABLE", "test-" + UUID.randomUUID());
         variables.putAll(more);
-        return new InProcess(new ManualTime("2027-03-10T12:00:00Z"), variables, wrap, redis -> redis, List.of(modules));
+        // No earlier release wrote this table, so the first run of expire has nothing to upgrade.
+        UnaryOperator<Table> upgraded = table -> {
+            table.update(new Update(TableKeys.UPGRADE_BEGUN)).await().atMost(Duration.ofMinutes(1));
+            return wrap.apply(table);
+        };
+        return new InProcess(
+                new ManualTime("2027-03-10T12:00:00Z"), variables, upgraded, redis -> redis, List.of(modules));
     }
 
     /** A second process, with its own caches, on the same stores and clock. */

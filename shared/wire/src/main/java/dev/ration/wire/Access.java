@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
  * call against it.
  *
  * @param tableActions DynamoDB's names for the actions, such as {@code Query}
- * @param dueIndex whether it also queries the index of due items
+ * @param indexes those that it also queries
  */
-public record Access(List<String> tableActions, boolean dueIndex, boolean redis) {
+public record Access(List<String> tableActions, List<String> indexes, boolean redis) {
     /** What reading the policies and rules takes. Nothing else is ever done to a replica. */
     public static final List<String> READ_RULES = List.of("BatchGetItem", "Query");
 
@@ -49,13 +49,14 @@ public record Access(List<String> tableActions, boolean dueIndex, boolean redis)
         if (SCAN.contains(operation)) {
             actions.add("Scan");
         }
-        return new Access(List.copyOf(actions), keepsHouse, REDIS.contains(operation));
+        List<String> indexes = operation == Operation.ADMIN
+                ? List.of(Schema.DUE_INDEX, Schema.RANK_INDEX)
+                : keepsHouse ? List.of(Schema.DUE_INDEX) : List.of();
+        return new Access(List.copyOf(actions), indexes, REDIS.contains(operation));
     }
 
     /** Whether a call is allowed: on the table when {@code index} is null, and else on that index. */
     public boolean allows(String action, @Nullable String index) {
-        return index == null
-                ? tableActions.contains(action)
-                : dueIndex && action.equals("Query") && index.equals(Schema.DUE_INDEX);
+        return index == null ? tableActions.contains(action) : action.equals("Query") && indexes.contains(index);
     }
 }

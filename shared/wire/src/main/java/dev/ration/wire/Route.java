@@ -40,6 +40,7 @@ public enum Route {
     RESERVATION("GET", "/quota/reservations/{id}", Operation.USAGE, Role.VIEWER),
     OPEN_RESERVATIONS("GET", "/quota/reservations", Operation.USAGE, Role.VIEWER),
 
+    REPORT("GET", "/quota/report", Operation.ADMIN, Role.VIEWER),
     POLICIES("GET", "/quota/policies", Operation.ADMIN, Role.VIEWER),
     PUT_POLICIES("PUT", "/quota/policies", Operation.ADMIN, Role.ADMIN),
     DELETE_POLICY("DELETE", "/quota/policies", Operation.ADMIN, Role.ADMIN),

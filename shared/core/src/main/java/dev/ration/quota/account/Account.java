@@ -193,6 +193,11 @@ public record Account(AccountKey key, Item main, List<Item> lanes) {
         return holds;
     }
 
+    /** False for one that has had only holds, which may have been placed for a window that never opened. */
+    public boolean wasUsed() {
+        return has(USED);
+    }
+
     /** Whether a hold was ever charged here. A window also has usage from flushes, which place no hold. */
     public boolean wasCharged() {
         return has(key.isLevel() ? USED : Figures.SETTLED);

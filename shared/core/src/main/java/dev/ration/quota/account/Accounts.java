@@ -93,7 +93,19 @@ public final class Accounts {
         return table.update(hold.settling(charged, time.nowMillis()))
                 .chain(written -> written.isEmpty()
                         ? Steps.just(Optional.<Account>empty())
-                        : after(hold.account(), written.get()).map(Optional::of));
+                        : after(hold.account(), written.get())
+                                .call(account -> hold.usage(charged) >= 0 || hold.is(Hold.Trait.CARRIED)
+                                        ? Steps.done()
+                                        : noteFall(account, account.used() - charged))
+                                .map(Optional::of));
+    }
+
+    /** Keeps the day's peak of a level that falls from this much. */
+    public Uni<Void> noteFall(Account account, long from) {
+        return DailyPoints.fall(account, from, time.nowMillis())
+                .map(update -> Steps.ifPossible(table.update(update)
+                        .invoke(written -> written.ifPresent(item -> busy.note(account.key(), item)))))
+                .orElse(Steps.done());
     }
 
     public Uni<Void> retime(Hold hold, long deadlineMillis) {

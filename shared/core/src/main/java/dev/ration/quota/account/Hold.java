@@ -40,7 +40,9 @@ public record Hold(
         SILENT('s'),
         CORRECTION('c'),
         /** A transfer to or from a descendant: the subject's own share changes, and its usage does not. */
-        INTERNAL('i');
+        INTERNAL('i'),
+        /** Part of a move, which for a moment counts twice on an ancestor of both parents. */
+        CARRIED('m');
 
         private final char letter;
 

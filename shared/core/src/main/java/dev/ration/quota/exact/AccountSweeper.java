@@ -4,13 +4,13 @@ import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.jobs.Queue;
 import dev.ration.quota.account.Account;
-import dev.ration.quota.account.AccountIndex;
 import dev.ration.quota.account.AccountKey;
 import dev.ration.quota.account.Accounts;
 import dev.ration.quota.account.DailyPoints;
 import dev.ration.quota.account.Hold;
 import dev.ration.quota.account.Warnings;
 import dev.ration.quota.exact.lanes.Lanes;
+import dev.ration.quota.report.ReportIndex;
 import dev.ration.table.Condition;
 import dev.ration.table.Item;
 import dev.ration.table.Schema;
@@ -36,7 +36,8 @@ public final class AccountSweeper {
     private final Warnings warnings;
     private final Lanes lanes;
     private final DailyPoints points;
-    private final AccountIndex index;
+
+    private final ReportIndex reportIndex;
     private final Time time;
 
     AccountSweeper(
@@ -47,6 +48,7 @@ public final class AccountSweeper {
             Warnings warnings,
             Lanes lanes,
             DailyPoints points,
+            ReportIndex reportIndex,
             Time time) {
         this.table = table;
         this.termsCache = termsCache;
@@ -55,7 +57,8 @@ public final class AccountSweeper {
         this.warnings = warnings;
         this.lanes = lanes;
         this.points = points;
-        this.index = new AccountIndex(table, time);
+
+        this.reportIndex = reportIndex;
         this.time = time;
     }
 
@@ -93,6 +96,7 @@ public final class AccountSweeper {
                 .chain(() -> warnings.publish(terms, account))
                 .chain(published -> warnings.review(terms, published))
                 .call(reviewed -> points.file(terms, reviewed))
+                .call(reportIndex::file)
                 .chain(reviewed -> reviewed.isBusy() || warnings.hasWork(terms, reviewed)
                         ? Steps.just(false)
                         : table.update(postponed(terms, reviewed, resolved)).map(Optional::isPresent));
@@ -101,14 +105,13 @@ public final class AccountSweeper {
     private Uni<Void> enter(Terms terms, Account account) {
         return account.main().flag(INDEXED)
                 ? Steps.done()
-                : index.add(account.key(), account.windowEnd(terms.window().endMillis()));
+                : reportIndex.enter(
+                        account.key(), account.windowEnd(terms.window().endMillis()));
     }
 
-    /** The subject may have been deleted just before its account was entered. */
+    /** The subject may have been deleted just before its account was entered or filed. */
     private Uni<Void> withdrawIfErased(Account found) {
-        return found.main().flag(INDEXED)
-                ? Steps.done()
-                : table.get(found.key().key()).chain(item -> item.exists() ? Steps.done() : index.remove(found.key()));
+        return reportIndex.withdrawIfErased(found.key());
     }
 
     /** An account that is written all the time is always due, but it has waited only since its last visit. */

@@ -9,6 +9,7 @@ import dev.ration.quota.account.Unflushed;
 import dev.ration.quota.account.Warnings;
 import dev.ration.quota.exact.lanes.LaneShape;
 import dev.ration.quota.exact.lanes.Lanes;
+import dev.ration.quota.report.ReportIndex;
 import dev.ration.table.Table;
 import dev.ration.terms.TermsCache;
 import dev.ration.terms.subject.Subject;
@@ -27,6 +28,7 @@ public final class Ledger {
     private final Adjustments adjustments;
     private final Transfers transfers;
     private final DailyPoints points;
+    private final ReportIndex reportIndex;
 
     public Ledger(
             Table table,
@@ -42,6 +44,7 @@ public final class Ledger {
         var lanes = new Lanes(table, accounts, shape, Reservations.KEPT_MILLIS, time, random);
         var generations = new Generations(table);
         points = new DailyPoints(table, historyMillis);
+        reportIndex = new ReportIndex(table, termsCache, time, historyMillis);
         var protocol = new Protocol(
                 termsCache,
                 accounts,
@@ -69,7 +72,8 @@ public final class Ledger {
                 new Hierarchy(table, time),
                 time,
                 random);
-        sweeper = new AccountSweeper(table, termsCache, accounts, reservations, warnings, lanes, points, time);
+        sweeper = new AccountSweeper(
+                table, termsCache, accounts, reservations, warnings, lanes, points, reportIndex, time);
     }
 
     /** Changes a subject's own share of a level by a signed difference, once for each id. Its ancestors follow. */
@@ -91,6 +95,10 @@ public final class Ledger {
 
     public DailyPoints dailyPoints() {
         return points;
+    }
+
+    public ReportIndex reportIndex() {
+        return reportIndex;
     }
 
     public Reserving reserving() {

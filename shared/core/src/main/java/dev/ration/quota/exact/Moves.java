@@ -9,6 +9,7 @@ import dev.ration.jobs.Queue;
 import dev.ration.problem.Code;
 import dev.ration.problem.Problem;
 import dev.ration.quota.account.Account;
+import dev.ration.quota.account.AccountKey;
 import dev.ration.quota.account.Accounts;
 import dev.ration.quota.account.Hold;
 import dev.ration.quota.exact.lanes.Lanes;
@@ -17,6 +18,7 @@ import dev.ration.table.Item;
 import dev.ration.table.Table;
 import dev.ration.table.Update;
 import dev.ration.terms.TermsCache;
+import dev.ration.terms.cache.Cached;
 import dev.ration.terms.subject.Profile;
 import dev.ration.terms.subject.Subject;
 import io.smallrye.mutiny.Uni;
@@ -25,6 +27,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
@@ -223,10 +226,31 @@ public final class Moves {
                                         new Subject(fixed.text(name)),
                                         resource,
                                         sign * fixed.number(CARRY + resource)));
-        return side.apply(TO, 1)
+        return Steps.each(fixed.namesAfter(CARRY), resource -> noteFalls(fixed, resource))
+                .chain(() -> side.apply(TO, 1))
                 .chain(() -> side.apply(FROM, -1))
                 .chain(() -> termsCache.subjectChanged(subject))
                 .chain(() -> end(subject, fixed, FROM));
+    }
+
+    /** On the old parent and its ancestors, but for those that the subject stays under. */
+    private Uni<Void> noteFalls(Item fixed, String resource) {
+        Function<String, Uni<List<AccountKey>>> levels = side -> fixed.text(side)
+                        .equals(NOBODY)
+                ? Steps.just(List.of())
+                : termsCache
+                        .chain(new Subject(fixed.text(side)), resource, time.nowMillis(), Cached.TO_ALLOW_MILLIS)
+                        .map(chain -> chain.asLevel().terms().stream()
+                                .map(AccountKey::of)
+                                .toList());
+        return levels.apply(FROM)
+                .chain(left -> levels.apply(TO)
+                        .chain(joined -> Steps.each(
+                                left.stream()
+                                        .filter(level -> !joined.contains(level))
+                                        .toList(),
+                                level -> accounts.read(level)
+                                        .chain(account -> accounts.noteFall(account, account.used())))));
     }
 
     private Uni<Void> callOff(Subject subject, Item begun) {

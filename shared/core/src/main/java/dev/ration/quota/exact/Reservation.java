@@ -80,7 +80,8 @@ public record Reservation(
                 case SILENT_CHARGE -> EnumSet.of(Trait.DECIDED, Trait.SILENT);
                 case CORRECTION -> EnumSet.of(Trait.DECIDED, Trait.CORRECTION);
                 case SILENT_CORRECTION -> EnumSet.of(Trait.DECIDED, Trait.CORRECTION, Trait.SILENT);
-                case CONSUME, CHARGE, CARRY, TRANSFER, FORCED_COMMIT -> EnumSet.of(Trait.DECIDED);
+                case CARRY -> EnumSet.of(Trait.DECIDED, Trait.CARRIED);
+                case CONSUME, CHARGE, TRANSFER, FORCED_COMMIT -> EnumSet.of(Trait.DECIDED);
             };
             if (onSubject && this != CARRY) {
                 traits.add(Trait.OWN);

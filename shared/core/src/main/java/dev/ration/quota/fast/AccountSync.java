@@ -7,11 +7,11 @@ import dev.ration.jobs.Queue;
 import dev.ration.problem.Outage;
 import dev.ration.quota.Balance;
 import dev.ration.quota.account.Account;
-import dev.ration.quota.account.AccountIndex;
 import dev.ration.quota.account.AccountKey;
 import dev.ration.quota.account.Accounts;
 import dev.ration.quota.account.Figures;
 import dev.ration.quota.account.Warnings;
+import dev.ration.quota.report.ReportIndex;
 import dev.ration.table.Table;
 import dev.ration.table.Update;
 import dev.ration.terms.Terms;
@@ -25,7 +25,7 @@ public final class AccountSync {
     private final CounterStore store;
     private final Table table;
     private final Accounts accounts;
-    private final AccountIndex index;
+    private final ReportIndex index;
     private final Warnings warnings;
     private final Time time;
     private final SharedRuns<Counter, CounterState> seeds = new SharedRuns<>();
@@ -40,11 +40,12 @@ public final class AccountSync {
         GONE
     }
 
-    public AccountSync(CounterStore store, Table table, Accounts accounts, Warnings warnings, Time time) {
+    public AccountSync(
+            CounterStore store, Table table, Accounts accounts, Warnings warnings, ReportIndex index, Time time) {
         this.store = store;
         this.table = table;
         this.accounts = accounts;
-        this.index = new AccountIndex(table, time);
+        this.index = index;
         this.warnings = warnings;
         this.time = time;
     }
@@ -96,6 +97,11 @@ public final class AccountSync {
                                 .chain(account -> account.main().exists()
                                         ? seed(terms).chain(() -> flush(counter, terms, 0))
                                         : Steps.just(flushed)));
+    }
+
+    /** Deletes an account that a flush brought back. */
+    Uni<Void> withdraw(AccountKey account) {
+        return table.delete(account.key()).chain(() -> index.withdraw(account));
     }
 
     /** Reviews the account as it was last flushed. */
@@ -168,7 +174,7 @@ public final class AccountSync {
                         }
                     });
             // An account that only flushes write never meets the sweeper, which enters the others.
-            Uni<Void> indexed = booked == 0 ? index.add(counter.account(), state.endMillis()) : Steps.done();
+            Uni<Void> indexed = booked == 0 ? index.enter(counter.account(), state.endMillis()) : Steps.done();
             return indexed.chain(() -> table.update(update))
                     .chain(written -> written.isPresent()
                             ? accounts.of(written.get()).chain(account -> finish(account, state))
@@ -190,6 +196,7 @@ public final class AccountSync {
 
         private Uni<Flushed> finish(Account account, CounterState state) {
             return warnings.review(terms, account)
+                    .call(index::file)
                     .chain(reviewed -> store.flushed(counter, state(reviewed, state.endMillis())))
                     .call(there -> there && Figures.unabsorbed(account) > 0
                             ? table.update(Figures.absorbing(account))

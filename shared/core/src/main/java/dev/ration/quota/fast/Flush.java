@@ -8,7 +8,6 @@ import dev.ration.jobs.ShardedJob;
 import dev.ration.jobs.Workers;
 import dev.ration.problem.Outage;
 import dev.ration.quota.account.Account;
-import dev.ration.quota.account.AccountIndex;
 import dev.ration.quota.account.AccountKey;
 import dev.ration.quota.account.Figures;
 import dev.ration.table.Table;
@@ -124,9 +123,6 @@ public final class Flush implements ShardedJob {
     /** The write may have landed after the deletion of its subject had passed the account. */
     private Uni<Void> takeBackIfErased(Counter counter) {
         return store.wasErased(counter.subject())
-                .chain(erased -> erased
-                        ? table.delete(counter.account().key())
-                                .chain(() -> new AccountIndex(table, time).remove(counter.account()))
-                        : Steps.done());
+                .chain(erased -> erased ? sync.withdraw(counter.account()) : Steps.done());
     }
 }

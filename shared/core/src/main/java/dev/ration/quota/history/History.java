@@ -8,6 +8,7 @@ import dev.ration.quota.account.Account;
 import dev.ration.quota.account.AccountKey;
 import dev.ration.quota.account.Accounts;
 import dev.ration.quota.account.DailyPoints;
+import dev.ration.quota.account.FinalLimit;
 import dev.ration.table.Item;
 import dev.ration.table.Listing;
 import dev.ration.table.Page;
@@ -37,8 +38,18 @@ public final class History {
     private final Time time;
     private final long keptMillis;
 
-    /** {@code limit} is that at the window's end, or {@link Amounts#UNLIMITED}. */
-    public record Point(Window window, long used, long limit) {}
+    /**
+     * A window, or a level's day.
+     *
+     * @param limit that at the window's end, or {@link Amounts#UNLIMITED}
+     * @param peak the most that a level held on its day; null for a window, and for a day that an earlier release filed
+     */
+    public record Point(
+            Window window,
+            long used,
+            long limit,
+            boolean ofLevel,
+            @Nullable Long peak) {}
 
     /** The windows that overlap {@code span}, oldest first, from the page token {@code next} if there is one. */
     public record Query(
@@ -111,7 +122,12 @@ public final class History {
     }
 
     private static Uni<Point> day(Item point) {
-        return Steps.just(new Point(DailyPoints.day(point), DailyPoints.used(point), DailyPoints.limit(point)));
+        return Steps.just(new Point(
+                DailyPoints.day(point),
+                DailyPoints.used(point),
+                DailyPoints.limit(point),
+                true,
+                DailyPoints.peak(point)));
     }
 
     private Uni<Point> window(Item item) {
@@ -121,14 +137,16 @@ public final class History {
                     .map(account -> new Point(
                             new Window(key.windowStartMillis(), item.number(Account.WINDOW_END)),
                             Math.max(0, account.used()),
-                            item.has(Account.FINAL_LIMIT) ? item.number(Account.FINAL_LIMIT) : Amounts.UNLIMITED));
+                            FinalLimit.recorded(item),
+                            false,
+                            null));
         }
         return Rollover.terms(termsCache, key).chain(terms -> {
             var window = new Window(key.windowStartMillis(), Rollover.endOf(item, terms));
-            long lastMillis = Math.min(time.nowMillis(), window.endMillis() - 1);
+
             return accounts.of(item)
-                    .chain(account -> Rollover.finalLimit(termsCache, terms, lastMillis)
-                            .map(limit -> new Point(window, Math.max(0, account.used()), limit)));
+                    .chain(account -> FinalLimit.shown(termsCache, terms, account, time.nowMillis())
+                            .map(limit -> new Point(window, Math.max(0, account.used()), limit, false, null)));
         });
     }
 }

@@ -11,22 +11,24 @@ import dev.ration.problem.Outage;
 import dev.ration.quota.account.Account;
 import dev.ration.quota.account.AccountKey;
 import dev.ration.quota.account.Accounts;
+import dev.ration.quota.account.FinalLimit;
 import dev.ration.quota.fast.Changeover;
 import dev.ration.quota.fast.Flush;
+import dev.ration.quota.report.ReportIndex;
 import dev.ration.table.Condition;
+import dev.ration.table.Evaluator;
 import dev.ration.table.Item;
 import dev.ration.table.Schema;
 import dev.ration.table.Table;
 import dev.ration.table.TableKeys;
 import dev.ration.table.Update;
 import dev.ration.terms.Chain;
-import dev.ration.terms.Grant;
-import dev.ration.terms.Policy;
 import dev.ration.terms.Terms;
 import dev.ration.terms.TermsCache;
 import dev.ration.terms.cache.Cached;
 import dev.ration.value.Amounts;
 import io.smallrye.mutiny.Uni;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -43,6 +45,7 @@ public final class Rollover implements ShardedJob {
     private final TermsCache termsCache;
     private final Accounts accounts;
     private final Flush flush;
+    private final ReportIndex index;
     private final Workers workers;
     private final Time time;
     private final long keptMillis;
@@ -59,6 +62,7 @@ public final class Rollover implements ShardedJob {
         this.termsCache = termsCache;
         this.accounts = accounts;
         this.flush = flush;
+        this.index = new ReportIndex(table, termsCache, time, keptMillis);
         this.workers = workers;
         this.time = time;
         this.keptMillis = Math.max(keptMillis, SHORTEST_KEPT_MILLIS);
@@ -84,21 +88,6 @@ public final class Rollover implements ShardedJob {
         return termsCache
                 .chain(key.subject(), key.resource(), key.windowStartMillis(), Cached.TO_REFUSE_MILLIS)
                 .map(Chain::own);
-    }
-
-    /** The limit in the window's last instant: a grant that has lapsed since still counts. */
-    static Uni<Long> finalLimit(TermsCache termsCache, Terms terms, long lastMillis) {
-        Policy policy = terms.policy();
-        return policy == null
-                ? Steps.just(Amounts.UNLIMITED)
-                : termsCache
-                        .subjectRecord(terms.subject(), Cached.TO_REFUSE_MILLIS)
-                        .map(subjectRecord -> subjectRecord.grants().stream()
-                                .filter(grant ->
-                                        grant.resource().equals(terms.resource().name()))
-                                .filter(grant -> lastMillis < grant.validUntilMillis())
-                                .map(Grant::amount)
-                                .reduce(policy.limit(), Amounts::sum));
     }
 
     static long endOf(Item account, Terms terms) {
@@ -152,14 +141,17 @@ public final class Rollover implements ShardedJob {
                     .replaceWith(false);
         }
         long end = endOf(item, terms);
-        return finalLimit(termsCache, terms, end - 1)
+        return FinalLimit.at(termsCache, terms, end - 1)
                 .chain(limit -> {
                     if (!item.flag(Account.CLOSED)) {
                         update.set(Account.CLOSED, true)
                                 .set(Account.FINAL_LIMIT, limit == Amounts.UNLIMITED ? null : limit);
                     }
-                    return table.update(
-                            Queue.clear(update).set(Account.WINDOW_END, end).lapseAfter(end + keptMillis));
+                    Queue.clear(update).set(Account.WINDOW_END, end).lapseAfter(end + keptMillis);
+                    // Filed first, as it is about to be: afterwards no marker would bring anyone back.
+                    Item closed = Evaluator.apply(update, item).orElseThrow();
+                    return index.refile(new Account(account.key(), closed, List.of()))
+                            .chain(() -> table.update(update));
                 })
                 .map(Optional::isPresent);
     }

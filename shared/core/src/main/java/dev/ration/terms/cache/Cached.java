@@ -38,6 +38,7 @@ public final class Cached<K, V> {
     private final Function<K, String> stampOf;
     private final Function<K, Uni<V>> loader;
     private final Cache<K, Slot<V>> slots;
+    private volatile long servedStaleAtMillis;
 
     public record Entry<V>(V value, long loadedAtMillis, String stamp, long stampValue) {}
 
@@ -127,8 +128,14 @@ public final class Cached<K, V> {
                 .recoverWithUni(outage -> {
                     Entry<V> stale = slot.entry;
                     slot.failedAtMillis = stale == null ? 0 : time.nowMillis();
+                    servedStaleAtMillis = stale == null ? servedStaleAtMillis : time.nowMillis();
                     return stale == null ? Steps.fail(outage) : Steps.just(stale);
                 });
+    }
+
+    /** Whether a value that was given in the last seconds may have been older than was asked. */
+    public boolean servedStaleLately() {
+        return within(servedStaleAtMillis, time.nowMillis() - 10 * Time.SECOND, time.nowMillis());
     }
 
     /** The value as it is stored now. */

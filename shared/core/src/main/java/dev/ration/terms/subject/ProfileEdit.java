@@ -4,6 +4,8 @@ import dev.ration.problem.Problem;
 import dev.ration.value.Texts;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A change to a profile: the fields named in {@code given} take their value from {@code values}, null included. */
 public record ProfileEdit(Profile values, Set<String> given) {
@@ -19,6 +21,13 @@ public record ProfileEdit(Profile values, Set<String> given) {
 
     public Subject subject() {
         return values.subject();
+    }
+
+    /** This edit and a later one, as one. */
+    public ProfileEdit then(ProfileEdit later) {
+        return new ProfileEdit(
+                later.appliedTo(values),
+                Stream.concat(given.stream(), later.given.stream()).collect(Collectors.toSet()));
     }
 
     public Profile appliedTo(Profile before) {

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.flow.Time;
 import dev.ration.quota.QuotaFixture;
 import dev.ration.table.Key;
+import dev.ration.table.TableKeys;
 import dev.ration.table.Update;
 import dev.ration.wire.Json;
 import java.io.IOException;
@@ -64,7 +65,21 @@ class StoredFormatTest extends QuotaFixture {
         assertThat(notifications("org:acme")).containsExactly("grace-started");
     }
 
+    @Test
+    void aTableOfFormat1IsIndexedForReportsAndSearch() throws IOException {
+        load("format-1.jsonl");
+        ration.time().advance(Time.MINUTE);
+        expire();
+
+        has(
+                ration.get("/quota/report?resource=storage&parent=org:acme"),
+                200,
+                "accounts/0/subject=user:ana accounts/0/used=1155 accounts/0/limit=1100");
+        has(ration.get("/quota/subjects?search=ANA@"), 200, "subjects/0/subject=user:ana");
+    }
+
     private void load(String name) throws IOException {
+        ration.ration().parts().table().delete(TableKeys.UPGRADE_BEGUN).await().indefinitely();
         for (String line : Files.readAllLines(Path.of("src/test/resources", name))) {
             JsonNode item = Json.read(line.getBytes(UTF_8));
             Update update =

@@ -9,13 +9,45 @@ import dev.ration.quota.account.AccountKey;
 import dev.ration.table.Update;
 import dev.ration.terms.subject.Subject;
 import dev.ration.wiring.InProcess;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class LevelHistoryTest extends QuotaFixture {
     private static final String PROPOSED = "lanes.proposed";
 
     private RecordingTable table;
+
+    @Test
+    void eachDayHasItsPeakThoughNoSweepSawIt() {
+        limit("user", 100);
+        ask("consume", "user:a", 90).expect(200);
+        ask("free", "user:a", 80).expect(200);
+        ask("consume", "user:a", 30).expect(200);
+        ask("free", "user:a", 5).expect(200);
+        ration.time().advance(Time.DAY);
+        ask("free", "user:a", 35).expect(200);
+        expire();
+        ration.time().advance(Time.DAY);
+        ask("consume", "user:a", 7).expect(200);
+
+        assertThat(peaks("user:a")).containsExactly("35 of 90", "0 of 35", "7 of 7");
+    }
+
+    @Test
+    void aMoveMakesNoPeakOnAnAncestorOfBothParents() {
+        limit("user", 100);
+        parent("team:x", "org:o");
+        parent("team:y", "org:o");
+        parent("user:a", "team:x");
+        ask("consume", "user:a", 40).expect(200);
+
+        parent("user:a", "team:y");
+
+        assertThat(Stream.of("org:o", "team:x", "team:y").flatMap(subject -> peaks(subject).stream()))
+                .containsExactly("40 of 40", "0 of 40", "40 of 40");
+    }
 
     @Test
     void readingHistoryLeavesTheLanesOfAnAbandonedSpreadToTheJob() {
@@ -36,5 +68,14 @@ class LevelHistoryTest extends QuotaFixture {
         assertThat(table.calls).doesNotContain("delete");
         expire();
         assertThat(everyItem()).noneMatch(item -> item.has(PROPOSED));
+    }
+
+    private List<String> peaks(String subject) {
+        return ration.get("/quota/history?resource=storage&subject=" + subject)
+                .json()
+                .get("history")
+                .valueStream()
+                .map(day -> day.get("used") + " of " + day.get("peak"))
+                .toList();
     }
 }
