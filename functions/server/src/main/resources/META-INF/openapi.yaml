@@ -1068,12 +1068,18 @@ components:
           example: {title: Bad Request, status: 400, code: invalid, field: amount, detail: 'amount: is required'}
     Refused:
       description: '`quota-exceeded`, with the standing of the account that refused. Nothing was counted'
+      headers:
+        RateLimit: {$ref: '#/components/headers/RateLimit'}
+        RateLimit-Policy: {$ref: '#/components/headers/RateLimit-Policy'}
       content:
         application/problem+json:
           schema: {allOf: [{$ref: '#/components/schemas/Problem'}, {$ref: '#/components/schemas/Decision'}]}
           example: {status: 429, code: quota-exceeded, allowed: false, shortfall: 3, subject: 'org:acme', resource: uploads, available: 2}
     Decision:
-      description: The decision, or for an array one for each entry, in order
+      description: The decision, or for an array one for each entry, in order. A single consume of what is limited has the headers
+      headers:
+        RateLimit: {$ref: '#/components/headers/RateLimit'}
+        RateLimit-Policy: {$ref: '#/components/headers/RateLimit-Policy'}
       content:
         application/json:
           schema:
@@ -1267,7 +1273,7 @@ components:
         remaining: {$ref: '#/components/schemas/Bound'}
         available: {$ref: '#/components/schemas/Bound', description: 'What could be taken now, ancestors and soft ceilings counted'}
         limitedBy: {type: [string, 'null'], description: The account that sets `available`}
-        warning: {type: integer, description: 'The highest threshold reached, or 0'}
+        warning: {type: integer, description: 'The highest threshold that this account has reached, or the one in `limitedBy`; or 0'}
         state: {enum: [within, grace, enforced]}
         resetsAt: {$ref: '#/components/schemas/InstantOrNull'}
         graceEndsAt: {$ref: '#/components/schemas/InstantOrNull'}
