@@ -54,9 +54,10 @@ public final class RationClient implements AutoCloseable {
                 || url.getRawFragment() != null) {
             throw new IllegalArgumentException("Ration's URL must look like https://host or http://host:8080/path");
         }
-        transport = new Transport(url, credentials, options.timeout());
-        accounts = new Accounts(options.gateways(), options.clock());
         workers = new Workers(options.timeout());
+        transport = new Transport(url, credentials, options.timeout(), workers);
+        accounts = new Accounts(options.gateways(), options.clock());
+
         reports = new Reports(new BacklogSender(transport, accounts, options.clock()));
         quotas = new Quotas(transport, workers, accounts, reports, options.clock());
         rates = new Rates(transport, workers, reports, options);

@@ -2,7 +2,6 @@ package dev.ration.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.net.URI;
-import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -20,15 +19,11 @@ final class Transport {
     /** A success or a refusal. The time of asking puts answers that overtook each other back in order. */
     record Answer(JsonNode body, long askedAtNanos) {}
 
-    Transport(URI url, Credentials credentials, Duration timeout) {
+    Transport(URI url, Credentials credentials, Duration timeout, Workers workers) {
         this.base = url.toString().replaceFirst("/+$", "");
         this.credentials = credentials;
         this.timeout = timeout;
-        this.http = new Http(timeout);
-    }
-
-    Duration timeout() {
-        return timeout;
+        this.http = new Http(url, timeout, workers);
     }
 
     Answer post(String path, Object body) {
@@ -104,8 +99,8 @@ final class Transport {
         }
     }
 
-    private JsonNode read(HttpResponse<byte[]> response) throws Miss {
-        int status = response.statusCode();
+    private JsonNode read(HttpAnswer response) throws Miss {
+        int status = response.status();
         JsonNode body = Json.read(response.body());
         // A gateway's 429 or 503 has none of these.
         boolean fromRation = body.has("allowed") || (body.has("code") && body.has("detail"));
