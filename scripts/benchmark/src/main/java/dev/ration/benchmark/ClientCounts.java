@@ -16,6 +16,7 @@ final class ClientCounts {
     static final long LIMIT = 100_000_000_000L;
 
     private static final int ARRAY = 1000;
+    private static final int WARM_UP_SECONDS = 6;
     private static final String DEMAND = "{\"subject\":\"project:%s\",\"resource\":\"calls\"}";
 
     private final RationServer ration;
@@ -32,6 +33,26 @@ final class ClientCounts {
                         "{\"resource\":\"calls\",\"subjectType\":\"project\",\"window\":\"3650d\",\"limit\":" + LIMIT
                                 + "}")
                 .expect(200);
+    }
+
+    /** Shared requests are too few to get the code that each request runs compiled soon, as a server in use has it. */
+    void warmUpServer() {
+        String call = "{\"user\":\"warm%d\",\"api\":\"search\"}";
+        new Wrk(
+                        IntStream.range(0, ARRAY)
+                                .mapToObj(i -> "/rateLimit\t[" + call.formatted(i) + "," + call.formatted(-i) + "]"),
+                        "Prefer: shared")
+                .run(ration, WARM_UP_SECONDS);
+    }
+
+    long requests() {
+        return ration.caller(null)
+                .get("/q/metrics")
+                .text()
+                .lines()
+                .filter(line -> line.startsWith("ration_requests_total"))
+                .mapToLong(line -> (long) Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
+                .sum();
     }
 
     /** A subject's first consume reads the table, which is not what is being timed. */

@@ -23,8 +23,14 @@ final class ClientTrial {
         }
     }
 
-    /** All but the rate are for one call. */
-    record Run(double perSecond, double ownMicros, double serverMicros, double redisMicros, double redisBytes) {}
+    /** CPU time and memory are for one call, and {@code callsEach} for one request. */
+    record Run(
+            double perSecond,
+            double ownMicros,
+            double serverMicros,
+            double redisMicros,
+            double redisBytes,
+            double callsEach) {}
 
     ClientTrial(String language, String operation, Load load) {
         this.language = language;

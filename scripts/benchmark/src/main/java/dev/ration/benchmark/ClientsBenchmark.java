@@ -42,6 +42,7 @@ public final class ClientsBenchmark implements AutoCloseable {
         ration = RationServer.embedded(
                 redis.url(), Map.of("RATION_SCHEDULE", "on"), options.words("server-jvm"), table -> {});
         counts = new ClientCounts(ration);
+        counts.warmUpServer();
     }
 
     public static void main(String[] arguments) {
@@ -117,33 +118,36 @@ public final class ClientsBenchmark implements AutoCloseable {
                 (after[0] - before[0]) / 1e3 / calls,
                 (after[1] - before[1]) / 1e3 / calls,
                 (after[2] - before[2]) / 1e3 / calls,
-                (after[3] - before[3]) / calls);
+                (after[3] - before[3]) / calls,
+                calls / Math.max(1, after[4] - before[4]));
     }
 
-    /** The CPU time of the three processes, and Redis's memory. */
+    /** The CPU time of the three processes, Redis's memory, and the requests that the server has had. */
     private long[] spent(Application application) {
         String memory = redis.cli("INFO", "memory").replaceFirst("(?s).*used_memory:(\\d+).*", "$1");
         return new long[] {
             Processes.cpuNanos(application.pid()),
             Processes.cpuNanos(ration.pid()),
             Processes.cpuNanos(redis.pid()),
-            Long.parseLong(memory)
+            Long.parseLong(memory),
+            counts.requests()
         };
     }
 
     private void report(List<ClientTrial> trials) {
         Rows.heading(
                 4,
-                "Client | Call | Callers | Keys | Decisions/s | Range | Own CPU µs | Server CPU µs | Redis CPU µs | Beside");
+                "Client | Call | Callers | Keys | Decisions/s | Range | Calls a request | Own CPU µs | Server CPU µs | Redis CPU µs | Beside");
         for (ClientTrial trial : trials) {
             Rows.print(
-                    "%s | %s | %s | %,d | %,.0f | %s | %.2f | %.2f | %.2f | %s",
+                    "%s | %s | %s | %,d | %,.0f | %s | %s | %.2f | %.2f | %.2f | %s",
                     trial.language,
                     trial.isPeer() ? language(trial).peer : trial.operation,
                     trial.load.shownCallers(),
                     trial.load.keys(),
                     trial.perSecond(),
                     trial.range(),
+                    trial.isPeer() ? "" : Rows.format("%,.0f", trial.median(Run::callsEach)),
                     trial.median(Run::ownMicros),
                     trial.median(Run::serverMicros),
                     trial.median(Run::redisMicros),

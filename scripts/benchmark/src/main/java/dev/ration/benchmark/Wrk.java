@@ -17,12 +17,14 @@ final class Wrk {
     static final int CONNECTIONS = 64;
 
     private final Path requests;
+    private final List<String> headers;
 
     /** @param refused answers with a status of 400 or more */
     record Run(long answered, long refused, long socketErrors, long micros, long p50Micros, long p99Micros) {}
 
     /** @param lines each a path and, after a tab, any body to POST */
-    Wrk(Stream<String> lines) {
+    Wrk(Stream<String> lines, String... headers) {
+        this.headers = List.of(headers);
         try {
             requests = Files.write(Files.createTempFile("ration-requests-", ".txt"), lines.toList());
             requests.toFile().deleteOnExit();
@@ -32,7 +34,12 @@ final class Wrk {
     }
 
     Run run(LocalServer server, int seconds) {
-        long[] n = result(server, "requests.lua", CONNECTIONS, seconds, List.of(requests.toString()));
+        long[] n = result(
+                server,
+                "requests.lua",
+                CONNECTIONS,
+                seconds,
+                Stream.concat(Stream.of(requests.toString()), headers.stream()).toList());
         return new Run(n[0], n[1], n[2], n[3], n[4], n[5]);
     }
 

@@ -1,7 +1,12 @@
 -- For wrk: sends the requests of a file in turn, from a random place. A line is a path and, after a tab, any body to POST.
 local requests, place = {}, 0
 
+-- Further arguments are headers.
 function init(arguments)
+  for i = 2, #arguments do
+    local name, value = arguments[i]:match('(.-): (.*)')
+    wrk.headers[name] = value
+  end
   for line in io.lines(arguments[1]) do
     local path, body = line:match('([^\t]+)\t?(.*)')
     requests[#requests + 1] = body == '' and wrk.format('GET', path) or wrk.format('POST', path, nil, body)

@@ -6,6 +6,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.ration.client.Decision;
 import dev.ration.client.Hold;
+import dev.ration.client.RateCall;
+import dev.ration.client.RateHold;
 import dev.ration.client.RationException;
 import java.time.Duration;
 import java.util.List;
@@ -85,5 +87,41 @@ class HoldTest extends ClientFixture {
         relay.set(Relay.Mode.LOSE_ONE_REPLY);
         assertThat(ration.consume(subject, CALLS, 7).allowed()).isTrue();
         assertThat(List.of(used(STORAGE), reserved(STORAGE), used(CALLS))).containsExactly(5000L, 0L, 7L);
+    }
+
+    @Test
+    void aRateHoldIsChargedItsRealCostOrReleased() {
+        target.admin().put("/rate-rules", """
+        {"api": "client/chat", "labels": {"model": "large"}, "limits": [{"limit": 100, "per": "366d", "algorithm": "fixed-window"}]}""").expect(200);
+        RateCall call = RateCall.ofSubject(subject, "client/chat").withLabel("model", "large");
+        try (RateHold hold = ration.reserveRate(call.withCost(60))) {
+            hold.commit(70);
+        }
+        try (RateHold hold = ration.reserveRate(call.withCost(30))) {
+            assertThat(hold.decision().remaining()).isZero();
+        }
+        assertThat(ration.rateLimit(call.withCost(0)).remaining()).isEqualTo(30);
+    }
+
+    @Test
+    void aTransferMovesUsageAndARefundLiftsARememberedRefusal() {
+        ration.consume(subject + "-from", STORAGE, 600);
+        assertThat(ration.transfer(subject + "-from", subject, STORAGE, 400).allowed())
+                .isTrue();
+        assertThat(used(STORAGE)).isEqualTo(400);
+
+        consumeElsewhere(CALLS, 20_000);
+        assertThat(ration.meter(subject, CALLS, 1).allowed()).isFalse();
+        ration.free(subject, CALLS, 1);
+        assertThat(ration.meter(subject, CALLS, 1).allowed()).isTrue();
+    }
+
+    @Test
+    void aRefundDoesNotOvertakeWhatWasMetered() {
+        ration.check(subject, CALLS, 1);
+        assertThat(ration.meter(subject, CALLS, 10).allowed()).isTrue();
+        ration.free(subject, CALLS, 4);
+        ration.close();
+        assertThat(used(CALLS)).isEqualTo(6);
     }
 }

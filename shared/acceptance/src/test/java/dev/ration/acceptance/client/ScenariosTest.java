@@ -39,6 +39,11 @@ class ScenariosTest {
     }
 
     @TestFactory
+    Stream<DynamicTest> java() {
+        return all("java", new JavaDriver());
+    }
+
+    @TestFactory
     Stream<DynamicTest> typescript() throws IOException {
         return inProcessOfItsOwn("typescript");
     }
@@ -55,9 +60,13 @@ class ScenariosTest {
 
     private static Stream<DynamicTest> inProcessOfItsOwn(String client) throws IOException {
         var driver = new ProcessDriver(client);
+        return all(client, driver).onClose(driver::close);
+    }
+
+    private static Stream<DynamicTest> all(String client, Driver driver) {
         var headers = DynamicTest.dynamicTest(
                 "Its RateLimit headers are the service's", () -> compareHeaders(client, driver));
-        return Stream.concat(scenarios(driver), Stream.of(headers)).onClose(driver::close);
+        return Stream.concat(scenarios(driver), Stream.of(headers));
     }
 
     private static Stream<DynamicTest> scenarios(Driver driver) {

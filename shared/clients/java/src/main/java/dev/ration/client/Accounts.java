@@ -3,7 +3,6 @@ package dev.ration.client;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.InstantSource;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -61,16 +60,17 @@ final class Accounts {
 
     /** Takes a demand out of the outage allowance. Gives its chains in the order of its amounts, or none. */
     List<Chain> takeFromAllowance(Demand demand) {
-        Map<Chain, Long> taken = new LinkedHashMap<>();
-        for (var item : demand.amounts().entrySet()) {
-            Chain chain = chain(demand.subject(), item.getKey());
-            if (chain == null || !chain.takeFromAllowance(item.getValue(), clock.millis())) {
-                taken.forEach((earlier, amount) -> earlier.addUnreported(-amount));
+        List<Chain> found = new ArrayList<>();
+        for (String resource : demand.amounts().keySet()) {
+            Chain chain = chain(demand.subject(), resource);
+            if (chain == null) {
                 return List.of();
             }
-            taken.put(chain, item.getValue());
+            found.add(chain);
         }
-        return List.copyOf(taken.keySet());
+        return Chain.takeFromAllowances(found, chain -> demand.of(chain.resource()), clock.millis())
+                ? found
+                : List.of();
     }
 
     private void keepChain(List<Standing> standings, Account.Source source, long askedAtNanos) {

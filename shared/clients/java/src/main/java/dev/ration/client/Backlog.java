@@ -51,6 +51,13 @@ final class Backlog {
         count(call.subject(), -1);
     }
 
+    /** Makes an open tab one of the entries that {@link #concerns} knows of. */
+    synchronized void closeTab(Chain tab) {
+        if (tabs.remove(tab)) {
+            add(tab.closeTab());
+        }
+    }
+
     /** The usage that waits under the key that this demand comes with. */
     synchronized @Nullable LocalUsage find(Demand demand, String key) {
         return served.get(name(demand, key));

@@ -13,6 +13,8 @@ import java.util.function.Consumer;
 final class BacklogSender {
     static final System.Logger LOG = System.getLogger("dev.ration.client");
 
+    static final String FREE = "/quota/free";
+
     private final Transport transport;
     private final Accounts accounts;
     private final InstantSource clock;
@@ -35,9 +37,12 @@ final class BacklogSender {
         this.clock = clock;
     }
 
-    void send(Call call) {
+    Decision send(Call call) {
         Transport.Answer answer = transport.post(call.path(), call.body());
-        accounts.see(answer.body(), answer.askedAtNanos());
+        if (call.path().equals(FREE)) {
+            transport.noteChange();
+        }
+        return accounts.see(answer.body(), answer.askedAtNanos());
     }
 
     /** Throws if the call is worth another try. */

@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A subject's account for one resource and window, then its ancestors'. Usage is charged to all of them or none. */
@@ -18,7 +19,7 @@ final class Chain {
     private long tab;
     private long tabOpenedAtMillis;
 
-    private record Refusal(Decision.Refused decision, long amount, long atMillis) {}
+    private record Refusal(Decision.Refused decision, long amount, long atMillis, long changes) {}
 
     Chain(List<Account> accounts, List<Standing> standings) {
         this.accounts = accounts;
@@ -33,6 +34,17 @@ final class Chain {
                         .flatMap(chain -> chain.allowed.standings().stream())
                         .toList(),
                 true);
+    }
+
+    /** From all of the chains, or from none. */
+    static boolean takeFromAllowances(List<Chain> chains, ToLongFunction<Chain> amount, long nowMillis) {
+        for (int i = 0; i < chains.size(); i++) {
+            if (!chains.get(i).takeFromAllowance(amount.applyAsLong(chains.get(i)), nowMillis)) {
+                chains.subList(0, i).forEach(earlier -> earlier.addUnreported(-amount.applyAsLong(earlier)));
+                return false;
+            }
+        }
+        return true;
     }
 
     /** Takes new standings in, unless the subject has moved or its window has changed. */
@@ -73,7 +85,7 @@ final class Chain {
         return keepIfAll(taken, amount);
     }
 
-    boolean takeFromAllowance(long amount, long nowMillis) {
+    private boolean takeFromAllowance(long amount, long nowMillis) {
         int taken = 0;
         while (taken < accounts.size() && accounts.get(taken).takeFromAllowance(amount, nowMillis)) {
             taken++;
@@ -112,13 +124,15 @@ final class Chain {
         return new LocalUsage(Demand.newId(), demand, List.of(this), tabOpenedAtMillis, false);
     }
 
-    void remember(Decision.Refused decision, long amount, long nowMillis) {
-        refusal = new Refusal(decision, amount, nowMillis);
+    /** {@code changes} is {@link Transport#changes}. */
+    void remember(Decision.Refused decision, long amount, long nowMillis, long changes) {
+        refusal = new Refusal(decision, amount, nowMillis, changes);
     }
 
-    Decision.@Nullable Refused refusalOf(long amount, long nowMillis) {
+    Decision.@Nullable Refused refusalOf(long amount, long nowMillis, long changes) {
         Refusal last = refusal;
         if (last == null
+                || changes != last.changes
                 || amount < last.amount
                 || nowMillis < last.atMillis
                 || nowMillis - last.atMillis >= REFUSAL_MILLIS

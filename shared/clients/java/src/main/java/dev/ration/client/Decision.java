@@ -28,5 +28,9 @@ public sealed interface Decision {
     record Refused(Standing standing, long shortfall) implements Decision {}
 
     /** The service gave no answer, and the outage allowance does not cover this. It says nothing about the quota. */
-    record Unavailable(String detail) implements Decision {}
+    record Unavailable(String detail) implements Decision {
+        static Unavailable of(UnavailableException outage) {
+            return new Unavailable(String.valueOf(outage.getMessage()));
+        }
+    }
 }

@@ -32,11 +32,13 @@ record Demand(String subject, Map<String, Long> amounts) {
     }
 
     static String keyOrNew(@Nullable String key) {
-        if (key == null) {
-            return newId();
-        }
+        return key == null ? newId() : checkKey(key);
+    }
+
+    static String checkKey(String key) {
         if (!KEY.matcher(key).matches()) {
-            throw new IllegalArgumentException("An idempotency key must be 1 to 128 letters, digits or . _ : -");
+            throw new IllegalArgumentException(
+                    "An idempotency key or an id must be 1 to 128 letters, digits or . _ : -");
         }
         return key;
     }
@@ -56,6 +58,10 @@ record Demand(String subject, Map<String, Long> amounts) {
         body.put("subject", subject);
         body.put("items", items());
         return body;
+    }
+
+    long of(String resource) {
+        return amounts.getOrDefault(resource, 0L);
     }
 
     int length() {

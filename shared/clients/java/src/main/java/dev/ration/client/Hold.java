@@ -4,21 +4,25 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Quota set aside for work in progress, if it was {@link #allowed}. Closing it releases it unless it was committed. */
 public final class Hold extends AbstractHold {
     private final String id;
-    private final Demand held;
+
     private final Decision decision;
     private final Backing backing;
+    private volatile Demand held;
     private @Nullable Demand committed;
 
     /** Where the quota was set aside. */
     interface Backing {
-        void commit(Demand actual);
+        void commit(Demand held, Demand actual);
 
-        void release();
+        void release(Demand held);
+
+        Decision grow(Demand held, Demand total);
 
         boolean extend(Duration ttl);
     }
@@ -75,17 +79,24 @@ public final class Hold extends AbstractHold {
     }
 
     public synchronized void forceCommit(Map<String, Long> actual) {
-        if (!held.amounts().keySet().containsAll(actual.keySet())) {
-            throw new IllegalArgumentException(
-                    "The hold is on " + held.amounts().keySet() + ", not " + actual.keySet());
-        }
-        Map<String, Long> amounts = new HashMap<>(held.amounts());
-        amounts.putAll(actual);
-        var charge = new Demand(held.subject(), amounts);
+        Demand charge = heldWith(actual, (was, given) -> given);
         if (!charge.equals(committed)) {
-            commitBy(() -> backing.commit(charge));
+            commitBy(() -> backing.commit(held, charge));
             committed = charge;
         }
+    }
+
+    /** Raises the hold to this total. Unless that is allowed, it stays as it was. Throws if the hold has expired. */
+    public Decision grow(long total) {
+        return grow(only(total));
+    }
+
+    public synchronized Decision grow(Map<String, Long> totals) {
+        mustBeOpen();
+        Demand total = heldWith(totals, Math::max);
+        Decision grown = backing.grow(held, total);
+        held = grown.allowed() ? total : held;
+        return grown;
     }
 
     /** Keeps the hold for this long from now. False if it has expired or the service gave no answer. */
@@ -116,13 +127,33 @@ public final class Hold extends AbstractHold {
         return inOrder(() -> forceCommit(copy));
     }
 
+    public CompletableFuture<Decision> growAsync(long total) {
+        return growAsync(only(total));
+    }
+
+    public CompletableFuture<Decision> growAsync(Map<String, Long> totals) {
+        Map<String, Long> copy = Map.copyOf(totals);
+        return askInOrder(() -> grow(copy));
+    }
+
     public CompletableFuture<Boolean> extendAsync(Duration ttl) {
         return askInOrder(() -> extend(ttl));
     }
 
     @Override
     void release() {
-        backing.release();
+        backing.release(held);
+    }
+
+    private Demand heldWith(Map<String, Long> given, BinaryOperator<Long> merge) {
+        if (!held.amounts().keySet().containsAll(given.keySet())) {
+            throw new IllegalArgumentException(
+                    "The hold is on " + held.amounts().keySet() + ", not " + given.keySet());
+        }
+        given.values().forEach(Demand::checkAmount);
+        Map<String, Long> amounts = new HashMap<>(held.amounts());
+        given.forEach((resource, amount) -> amounts.merge(resource, amount, merge));
+        return new Demand(held.subject(), amounts);
     }
 
     private Map<String, Long> only(long amount) {

@@ -92,7 +92,7 @@ final class LocalUsage {
     /** Gives the share or the allowance back. */
     void settle() {
         for (Chain chain : chains) {
-            long amount = demand.amounts().getOrDefault(chain.resource(), 0L);
+            long amount = demand.of(chain.resource());
             if (asEvents) {
                 chain.lowerAvailable(amount);
             }

@@ -83,8 +83,19 @@ final class Quotas {
         return workers.call(() -> reserve(demand, ttl), outage -> holdOffline(Demand.newId(), demand, outage));
     }
 
+    /** A refund must not overtake what was metered before it. */
+    void free(Demand demand, String key) {
+        for (String resource : demand.amounts().keySet()) {
+            Chain chain = accounts.chain(demand.subject(), resource);
+            if (chain != null) {
+                reports.backlog.closeTab(chain);
+            }
+        }
+        reports.free(demand, key);
+    }
+
     static void addUnreported(List<Chain> chains, Demand demand, int sign) {
-        chains.forEach(chain -> chain.addUnreported(sign * demand.amounts().getOrDefault(chain.resource(), 0L)));
+        chains.forEach(chain -> chain.addUnreported(sign * demand.of(chain.resource())));
     }
 
     private @Nullable Decision meterHere(String subject, String resource, long amount) {
@@ -98,21 +109,20 @@ final class Quotas {
             }
             return chain.allowed();
         }
-        return chain == null ? null : chain.refusalOf(amount, now);
+        return chain == null ? null : chain.refusalOf(amount, now, transport.changes());
     }
 
     private Decision remember(Decision decision, String subject, String resource, long amount) {
         Chain chain = accounts.chain(subject, resource);
         if (chain != null && decision instanceof Decision.Refused refused) {
-            chain.remember(refused, amount, clock.millis());
+            chain.remember(refused, amount, clock.millis(), transport.changes());
         }
         return decision;
     }
 
     private Hold holdOffline(String id, Demand demand, UnavailableException outage) {
         List<Chain> chains = allow(demand);
-        return new Hold(
-                workers, id, demand, offline(chains, outage), new AllowanceHold(reports, id, demand, chains, clock));
+        return new Hold(workers, id, demand, offline(chains, outage), new AllowanceHold(reports, id, chains, clock));
     }
 
     private Decision decision(JsonNode answer, long askedAtNanos) {
@@ -127,9 +137,7 @@ final class Quotas {
     }
 
     private static Decision offline(List<Chain> chains, UnavailableException outage) {
-        return chains.isEmpty()
-                ? new Decision.Unavailable(String.valueOf(outage.getMessage()))
-                : Chain.degraded(chains);
+        return chains.isEmpty() ? Decision.Unavailable.of(outage) : Chain.degraded(chains);
     }
 
     private class Check extends SharedCall<Decision> {

@@ -22,7 +22,7 @@ final class Rates {
         clock = options.clock();
         requests = new SharedRequests(new ArrayRoute(transport, "/rateLimit", false), workers);
         reservations = new RateReservations(transport, reports);
-        throttles = new Throttles(clock);
+        throttles = new Throttles(transport, clock);
         leases = new Leases(reservations, workers, options.gateways());
     }
 

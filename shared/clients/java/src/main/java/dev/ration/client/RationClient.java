@@ -39,6 +39,7 @@ public final class RationClient implements AutoCloseable {
     private final Workers workers;
     private final Reports reports;
     private final Rates rates;
+    private final Transfers transfers;
     private final Duration closeTimeout;
     private volatile boolean closed;
 
@@ -61,6 +62,7 @@ public final class RationClient implements AutoCloseable {
         reports = new Reports(new BacklogSender(transport, accounts, options.clock()));
         quotas = new Quotas(transport, workers, accounts, reports, options.clock());
         rates = new Rates(transport, workers, reports, options);
+        transfers = new Transfers(transport, accounts, reports.backlog);
         closeTimeout = options.closeTimeout();
     }
 
@@ -122,14 +124,13 @@ public final class RationClient implements AutoCloseable {
         return quotas().meterAsync(subject, resource, amount);
     }
 
-    /** Lowers a level. If the service gives no answer, this returns, and the free is sent when it does. */
+    /** Lowers a level, or refunds a charge in the open window. If the service gives no answer, this returns, and the free is sent when it does. */
     public void free(String subject, String resource, long amount) {
         free(subject, Map.of(resource, amount), null);
     }
 
     public void free(String subject, Map<String, Long> amounts, @Nullable String idempotencyKey) {
-        mustBeOpen();
-        reports.free(new Demand(subject, amounts), Demand.keyOrNew(idempotencyKey));
+        quotas().free(new Demand(subject, amounts), Demand.keyOrNew(idempotencyKey));
     }
 
     public CompletableFuture<Void> freeAsync(String subject, String resource, long amount) {
@@ -142,10 +143,33 @@ public final class RationClient implements AutoCloseable {
         var demand = new Demand(subject, amounts);
         String key = Demand.keyOrNew(idempotencyKey);
         return workers.call(() -> {
-                    reports.free(demand, key);
+                    quotas.free(demand, key);
                     return true;
                 })
                 .thenAccept(done -> {});
+    }
+
+    /** Moves a level's usage, all or nothing, unless the receiver has no room. The standings are the receiver's. */
+    public Decision transfer(String from, String to, String resource, long amount) {
+        return transfer(from, to, Map.of(resource, amount), null);
+    }
+
+    /** One that is unavailable may have been made: repeat it with a key of your own. */
+    public Decision transfer(String from, String to, Map<String, Long> amounts, @Nullable String idempotencyKey) {
+        mustBeOpen();
+        return transfers.transfer(new Demand(from, amounts), to, Demand.keyOrNew(idempotencyKey));
+    }
+
+    public CompletableFuture<Decision> transferAsync(
+            String from, String to, Map<String, Long> amounts, @Nullable String idempotencyKey) {
+        mustBeOpen();
+        var sent = new Demand(from, amounts);
+        String key = Demand.keyOrNew(idempotencyKey);
+        return workers.call(() -> transfers.transfer(sent, to, key), Decision.Unavailable::of);
+    }
+
+    public Credits credits() {
+        return new Credits(this, workers);
     }
 
     /** The subject's standing for each resource. Throws {@link UnavailableException} in an outage. */
@@ -209,7 +233,11 @@ public final class RationClient implements AutoCloseable {
      * @param body maps, lists and plain values, or a {@code JsonNode}
      */
     public JsonNode call(String method, String path, Map<String, String> query, @Nullable Object body) {
-        return transport.send(method, path(path, query), body).body();
+        JsonNode answer = transport.send(method, path(path, query), body).body();
+        if (!method.equals("GET")) {
+            transport.noteChange();
+        }
+        return answer;
     }
 
     public CompletableFuture<JsonNode> callAsync(

@@ -16,16 +16,21 @@ final class Reports {
     }
 
     void free(Demand demand, String key) {
-        var call = new BacklogSender.Call(demand.subject(), "/quota/free", demand.keyed(key));
+        var call = new BacklogSender.Call(demand.subject(), BacklogSender.FREE, demand.keyed(key));
         if (backlog.isFull() && !backlog.concerns(demand.subject())) {
             sender.send(call);
         } else if (backlog.isFull()) {
             throw new UnavailableException(0, "Too many reports are waiting for Ration to take another", false);
         } else if (backlog.concerns(demand.subject())) {
             queue(call);
+            reporter.soon();
         } else {
             sendOrQueue(call, UnavailableException.class::isInstance);
         }
+    }
+
+    Decision send(BacklogSender.Call call) {
+        return sender.send(call);
     }
 
     void sendOrQueue(BacklogSender.Call call, Predicate<RationException> queued) {

@@ -105,7 +105,7 @@ public record Standing(
         return json.isNumber() ? json.asLong() : null;
     }
 
-    private static @Nullable Instant instant(JsonNode json) {
+    static @Nullable Instant instant(JsonNode json) {
         if (!json.isTextual()) {
             return null;
         }

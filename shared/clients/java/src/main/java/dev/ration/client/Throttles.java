@@ -12,11 +12,13 @@ final class Throttles {
     private static final long LONGEST_MILLIS = 1000;
 
     private final Map<RateCall, Throttle> throttled = new ConcurrentHashMap<>();
+    private final Transport transport;
     private final InstantSource clock;
 
-    private record Throttle(RateDecision decision, long cost, long fromMillis, long forMillis) {}
+    private record Throttle(RateDecision decision, long cost, long fromMillis, long forMillis, long changes) {}
 
-    Throttles(InstantSource clock) {
+    Throttles(Transport transport, InstantSource clock) {
+        this.transport = transport;
         this.clock = clock;
     }
 
@@ -27,7 +29,7 @@ final class Throttles {
             return null;
         }
         long age = clock.millis() - known.fromMillis;
-        if (age < 0 || age >= known.forMillis) {
+        if (age < 0 || age >= known.forMillis || known.changes != transport.changes()) {
             throttled.remove(key, known);
             return null;
         }
@@ -41,7 +43,13 @@ final class Throttles {
                 throttled.clear();
             }
             throttled.put(
-                    call.key(), new Throttle(refusal, call.cost(), askedAtMillis, Math.min(forMillis, LONGEST_MILLIS)));
+                    call.key(),
+                    new Throttle(
+                            refusal,
+                            call.cost(),
+                            askedAtMillis,
+                            Math.min(forMillis, LONGEST_MILLIS),
+                            transport.changes()));
         }
     }
 

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Sends a request until the service itself has answered it. */
@@ -16,6 +17,8 @@ final class Transport {
     private final Http http;
     private final Breaker breaker = new Breaker();
 
+    private final AtomicLong changes = new AtomicLong();
+
     /** A success or a refusal. The time of asking puts answers that overtook each other back in order. */
     record Answer(JsonNode body, long askedAtNanos) {}
 
@@ -24,6 +27,15 @@ final class Transport {
         this.credentials = credentials;
         this.timeout = timeout;
         this.http = new Http(url, timeout, workers);
+    }
+
+    /** Rises with each change by this client that may have made room, and so ends the refusals remembered before it. */
+    long changes() {
+        return changes.get();
+    }
+
+    void noteChange() {
+        changes.incrementAndGet();
     }
 
     Answer post(String path, Object body) {
