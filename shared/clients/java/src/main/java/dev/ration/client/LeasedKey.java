@@ -31,7 +31,7 @@ final class LeasedKey {
     private final Workers workers;
     private final Consumer<LeasedKey> onEnd;
 
-    /** Oldest first. One stays until its commit has been answered or queued. */
+    /** Oldest first. One stays until its commit has been answered or given up. */
     private volatile Lease[] open = {};
 
     private long largest;
@@ -156,7 +156,7 @@ final class LeasedKey {
             usedOfClosed += used;
             var unused = workers.end(() -> {
                 try {
-                    reservations.commit(lease.id, used);
+                    reservations.commitLease(lease.id, used);
                 } finally {
                     forget(lease);
                 }

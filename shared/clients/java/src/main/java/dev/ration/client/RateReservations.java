@@ -3,11 +3,11 @@ package dev.ration.client;
 import java.time.Duration;
 import java.util.Map;
 
-/** The service's routes for rate reservations, which holds and leases both use. An end that gets no answer is sent later. */
+/** The service's routes for rate reservations, which holds and leases both use. A hold's end that gets no answer is sent later. */
 record RateReservations(Transport transport, Reports reports) {
     private static final String RESERVE = "/rateLimit/reserve";
 
-    /** Throws in an outage, after seeing to it that a reservation which landed unseen is released. */
+    /** Throws in an outage, after seeing to it that a hold which landed unseen is released. */
     Transport.Answer reserve(String id, RateCall call, Duration ttl, boolean lease) {
         Json.Content body = out -> {
             out.writeStartObject();
@@ -24,7 +24,7 @@ record RateReservations(Transport transport, Reports reports) {
             }
             return answer;
         } catch (UnavailableException outage) {
-            reports.releaseUnseen(outage, call(id, "release", Map.of()));
+            if (!lease) { reports.releaseUnseen(outage, call(id, "release", Map.of())); }
             throw outage;
         }
     }
@@ -33,7 +33,10 @@ record RateReservations(Transport transport, Reports reports) {
         reports.sendOrQueue(call(id, "commit", Map.of("cost", cost)), BacklogSender::isPassing);
     }
 
-    void release(String id) {
+    /** Not sent later: that would keep the client from closing, only to give back what is left of one lease. */
+void commitLease(String id, long used) { reports.send(call(id, "commit", Map.of("cost", used))); }
+
+void release(String id) {
         reports.sendOrQueue(call(id, "release", Map.of()), anyFailure -> true);
     }
 
