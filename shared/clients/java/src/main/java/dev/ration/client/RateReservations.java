@@ -24,7 +24,9 @@ record RateReservations(Transport transport, Reports reports) {
             }
             return answer;
         } catch (UnavailableException outage) {
-            if (!lease) { reports.releaseUnseen(outage, call(id, "release", Map.of())); }
+            if (!lease) {
+                reports.releaseUnseen(outage, call(id, "release", Map.of()));
+            }
             throw outage;
         }
     }
@@ -34,9 +36,11 @@ record RateReservations(Transport transport, Reports reports) {
     }
 
     /** Not sent later: that would keep the client from closing, only to give back what is left of one lease. */
-void commitLease(String id, long used) { reports.send(call(id, "commit", Map.of("cost", used))); }
+    void commitLease(String id, long used) {
+        reports.send(call(id, "commit", Map.of("cost", used)));
+    }
 
-void release(String id) {
+    void release(String id) {
         reports.sendOrQueue(call(id, "release", Map.of()), anyFailure -> true);
     }
 
