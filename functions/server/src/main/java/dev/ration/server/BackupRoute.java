@@ -17,11 +17,7 @@ import dev.ration.wire.Operation;
 import dev.ration.wiring.Ration;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.infrastructure.Infrastructure;
-import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.http.HttpServerResponse;
-import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
@@ -53,17 +49,6 @@ final class BackupRoute {
                 .<Reply>deferred(() -> begin(http, request))
                 .onFailure()
                 .recoverWithItem(failure -> Reply.problem(Reply.explain(failure, Replies.trace(http))));
-    }
-
-    /** Once the head has left, only a broken connection can tell of a failure. */
-    static void answer(HttpServerRequest http, Reply reply) {
-        if (!http.response().headWritten()) {
-            Replies.send(http, reply);
-        } else if (reply.status() == 200) {
-            http.response().end(Buffer.buffer(reply.body()));
-        } else {
-            Connection.of(http).close();
-        }
     }
 
     private Uni<Reply> begin(HttpServerRequest http, Request request) {
@@ -102,26 +87,9 @@ final class BackupRoute {
         return Steps.repeat(() -> snapshot.page(after.get(), PAGE)
                         .emitOn(Infrastructure.getDefaultWorkerPool())
                         .invoke(page -> after.set(page.last()))
-                        .call(page -> write(http, file.add(page.items())))
+                        .call(page -> Chunks.write(http, BackupFile.CONTENT_TYPE, Map.of(), file.add(page.items())))
                         .map(page -> page.last() != null))
                 .map(done -> new Reply(200, BackupFile.CONTENT_TYPE, Map.of(), file.end()))
                 .eventually(file::close);
-    }
-
-    private static Uni<Void> write(HttpServerRequest http, byte[] piece) {
-        Outage unread = Outage.lasting("The caller stopped reading");
-        return Uni.createFrom()
-                .<Void>emitter(out -> Connection.of(http).later(() -> {
-                    HttpServerResponse response = http.response();
-                    if (!response.headWritten()) {
-                        response.setChunked(true)
-                                .putHeader(HttpHeaders.CONTENT_TYPE, BackupFile.CONTENT_TYPE)
-                                .putHeader(HttpHeaders.CACHE_CONTROL, "no-store");
-                    }
-                    response.write(Buffer.buffer(piece)).onComplete(out::complete, closed -> out.fail(unread));
-                }))
-                .ifNoItem()
-                .after(Duration.ofMillis(Connection.Phase.ANSWER.longestMillis))
-                .failWith(unread);
     }
 }

@@ -1,11 +1,14 @@
 package dev.ration.server;
 
+import dev.ration.api.Request;
 import dev.ration.flow.Time;
 import dev.ration.quota.Demand;
 import dev.ration.terms.TermsCache;
 import dev.ration.terms.subject.Profile;
 import dev.ration.wire.Json;
+import dev.ration.wire.Operation;
 import dev.ration.wire.Route;
+import dev.ration.wire.Urls;
 
 /** The most memory, in bytes, that a request takes on its way to an answer, reckoned before anything is parsed. */
 final class Costs {
@@ -26,6 +29,9 @@ final class Costs {
     private static final long TABLE_CALL = 12 * KB;
     private static final long JSON_VALUE = 100;
     private static final long PAGE = 2 * MB;
+    /** 10,000 entries of the index, and half as many rows of CSV. */
+    private static final long REPORT = 8 * PAGE;
+
     private static final int MOST_OBJECTS = Json.LONGEST_ARRAY * (1 + Demand.MOST_LINES);
 
     private final TermsCache termsCache;
@@ -47,6 +53,14 @@ final class Costs {
         return parsed + work(route, Math.min(objects, MOST_OBJECTS));
     }
 
+    /** It holds as much of the index as a report does. */
+    static long ofPreview(Request request) {
+        return request.route().operation() == Operation.ADMIN
+                        && Urls.query(request.rawQuery()).has("preview")
+                ? REPORT
+                : 0;
+    }
+
     private long work(Route route, int objects) {
         return switch (route) {
             case RATE_LIMIT, RATE_LIMIT_BY_PATH, FORWARD_AUTH -> RATE_CALL;
@@ -59,8 +73,7 @@ final class Costs {
             case USAGE -> 4 * TABLE_CALL + resources() * (STANDING + KB);
             // Up to 10,000 points, in CSV.
             case HISTORY -> 4 * PAGE;
-            // 10,000 entries of the index, and half as many rows of CSV.
-            case REPORT -> 8 * PAGE;
+            case REPORT -> REPORT;
             // One page of the table at a time.
             case BACKUP -> 2 * PAGE;
             // All 25,000 in one answer.

@@ -16,6 +16,7 @@ import dev.ration.wire.Route;
 import dev.ration.wire.Urls;
 import dev.ration.wiring.Ration;
 import dev.ration.wiring.Tables;
+import io.smallrye.mutiny.Uni;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
@@ -117,20 +118,27 @@ class Edge {
             return;
         }
         Request request = request(http, admitted, body);
-        long cost = costs.of(request.route(), body);
+        long cost = costs.of(request.route(), body) + Costs.ofPreview(request);
         findRoom(connection, budget.forCost(cost), request.route().name(), cost, body.length, room -> {
             if (room == null) {
                 finish(answer, Reply.problem(budget.refusal()));
                 return;
             }
             // Answers wait until the loop has worked out all that it can: sockets written in a row cost less each.
-            (request.route() == Route.BACKUP && backup != null ? backup.stream(http, request) : api.serve(request))
+            work(http, request)
                     .subscribe()
                     .with(reply -> connection.later(() -> {
                         connection.keepUntilSent(room);
                         finish(answer, reply);
                     }));
         });
+    }
+
+    private Uni<Reply> work(HttpServerRequest http, Request request) {
+        if (request.route() == Route.BACKUP && backup != null) {
+            return backup.stream(http, request);
+        }
+        return request.route() == Route.REPORT ? WholeReport.stream(api, http, request) : api.serve(request);
     }
 
     /** Calls {@code then} on the connection's loop, with null if there is no room. */

@@ -106,8 +106,8 @@ class Listener {
         if (admitted == null) {
             return;
         }
-        if (admitted.match().route() == Route.BACKUP) {
-            edge.serve(http, admitted, reply -> BackupRoute.answer(http, reply));
+        if (admitted.match().route() == Route.BACKUP || admitted.match().route() == Route.REPORT) {
+            edge.serve(http, admitted, reply -> Chunks.end(http, reply));
         } else if (admitted.match().route().operation() == Operation.ADMIN) {
             Vertx.currentContext().putLocal(Edge.Admitted.class, admitted);
             toQuarkus(http);

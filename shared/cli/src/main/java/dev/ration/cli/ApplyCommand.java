@@ -4,6 +4,7 @@ import dev.ration.client.RationException;
 import dev.ration.wire.LimitsFile;
 import dev.ration.wire.Route;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,10 +22,12 @@ final class ApplyCommand extends Subcommand {
     @Parameters(paramLabel = "FILE", description = "YAML, or JSON if its name ends in .json.")
     Path path = Path.of("");
 
-    @Option(names = "--dry-run", description = "Show the difference and change nothing.")
+    @Option(
+            names = "--dry-run",
+            description = "Show the difference, and how many accounts it would put over their limit. Change nothing.")
     boolean dryRun;
 
-    @Option(names = "--check", description = "The same, and exit with 5 if there is a difference.")
+    @Option(names = "--check", description = "Show the difference, change nothing, and exit with 5 if there is one.")
     boolean check;
 
     @Option(
@@ -43,14 +46,28 @@ final class ApplyCommand extends Subcommand {
         if (applies) {
             carryOut(plan.requests(), changes.size(), service);
         }
+        Map<Change, Effect> effects = dryRun ? Effect.of(plan.requests(), service) : Map.of();
         Map<String, Object> json = new TreeMap<>(Map.of(
                 "applied",
                 applies,
                 "changes",
-                changes.stream().map(Change::json).toList()));
+                changes.stream().map(change -> change.json(effects.get(change))).toList()));
         print(
                 json,
-                () -> Stream.concat(changes.stream().flatMap(Change::lines), Stream.of(summary(changes, applies)))
+                () -> Stream.of(
+                                changes.stream()
+                                        .flatMap(change -> Stream.concat(
+                                                change.lines(),
+                                                Stream.ofNullable(effects.get(change))
+                                                        .map(Effect::line))),
+                                effects.values().stream()
+                                        .filter(effect -> effect.unknown() == null)
+                                        .map(effect -> Instant.parse(effect.asOf()))
+                                        .sorted()
+                                        .limit(1)
+                                        .map(asOf -> Human.asOf(asOf.toString())),
+                                Stream.of(summary(changes, applies)))
+                        .flatMap(lines -> lines)
                         .collect(Collectors.joining(System.lineSeparator())));
         return check && !changes.isEmpty() ? Exit.DIFFERS : Exit.DONE;
     }

@@ -57,12 +57,13 @@ record Change(
                 .toList();
     }
 
-    Map<String, @Nullable Object> json() {
+    Map<String, @Nullable Object> json(@Nullable Effect effect) {
         Map<String, @Nullable Object> json = new LinkedHashMap<>();
         json.put("action", Texts.keyword(action()));
         json.put("section", section.key);
         json.put("before", before);
         json.put("after", after);
+        json.putAll(effect == null ? Map.of() : effect.json());
         return json;
     }
 

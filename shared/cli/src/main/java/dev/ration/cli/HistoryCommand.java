@@ -32,12 +32,14 @@ final class HistoryCommand extends Subcommand {
         List<JsonNode> history = service.list(Route.HISTORY, "history", query);
         return print(Map.of("history", history), () -> {
             Units units = Units.of(service, subject);
-            var table = new Columns("FROM", "TO", "USED", "LIMIT");
+            boolean ofLevel = history.stream().anyMatch(point -> point.has("peak"));
+            var table = new Columns("FROM", "TO", "USED", "LIMIT", ofLevel ? "PEAK" : "");
             history.forEach(point -> table.add(
                     Human.instant(point.path("windowStart")),
                     Human.instant(point.path("windowEnd")),
                     units.amount(point.path("used"), resource),
-                    units.amount(point.path("limit"), resource)));
+                    units.amount(point.path("limit"), resource),
+                    point.hasNonNull("peak") ? units.amount(point.path("peak"), resource) : ""));
             return table.or("No history yet. It is written about once a minute.");
         });
     }

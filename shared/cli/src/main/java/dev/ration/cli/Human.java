@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 
@@ -50,6 +52,13 @@ final class Human {
     /** To the second, in UTC. */
     static String instant(JsonNode instant) {
         return instant.isTextual() ? instant.asText().replaceFirst("\\.\\d+", "") : NOTHING;
+    }
+
+    /** A sentence on how current a report is. */
+    static String asOf(String instant) {
+        return Instant.parse(instant).equals(Instant.EPOCH)
+                ? "Accounts are still being indexed, and many may be missing."
+                : "Usage is as of " + Instant.parse(instant).truncatedTo(ChronoUnit.SECONDS) + ".";
     }
 
     static String text(JsonNode value) {

@@ -28,6 +28,7 @@ import picocli.CommandLine.ScopeType;
         subcommands = {
             UsageCommand.class,
             HistoryCommand.class,
+            ReportCommand.class,
             GrantCommand.class,
             GrantsCommand.class,
             RevokeCommand.class,

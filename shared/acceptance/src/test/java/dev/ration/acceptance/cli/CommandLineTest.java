@@ -255,6 +255,34 @@ class CommandLineTest {
                 .contains("policies[0].version: is for the API");
     }
 
+    @Test
+    void aReportListsAccountsAndADryRunSaysHowManyEachChangeWouldPutOver() throws IOException {
+        String policies =
+                "policies: [{resource: storage, subjectType: shop, limit: %s}, {resource: storage, subject: 'shop:b', limit: %s}]";
+        apply(policies.formatted("10 kB", "20 kB")).ok();
+        Map.of("shop:a", 9000, "shop:b", 12_000, "shop:c;=1", 5000).forEach(CommandLineTest::use);
+        ration("job", "expire").ok();
+
+        assertThat(ration("report", "storage", "--type", "shop", "--over", "60", "--order", "share")
+                        .ok())
+                .containsPattern("shop:a +9 kB +10 kB +90%\\Rshop:b +12 kB +20 kB +60%\\RUsage is as of");
+        assertThat(ration("report", "storage", "--type", "shop", "--limit", "1").ok())
+                .contains("--next")
+                .doesNotContain("shop:a");
+        assertThat(ration("report", "storage", "--type", "shop", "--csv").ok())
+                .isEqualTo(target.admin()
+                        .withHeader("Accept", "text/csv")
+                        .get("/quota/report?resource=storage&type=shop")
+                        .text())
+                .contains("\"shop:c;=1\",5000,10000");
+        assertThat(apply(policies.formatted("4 kB", "11 kB"), "--dry-run").ok())
+                .containsSubsequence("each shop", "would put 2 accounts over", "shop:b", "would put 1 account over");
+        Path file = folder.resolve("limits.yaml");
+        assertThat(run(as(RationServer.VIEWER_KEY), "apply", file.toString(), "--dry-run")
+                        .ok())
+                .contains("effect on accounts unknown");
+    }
+
     private static void use(String subject, long bytes) {
         String body = "{\"subject\": \"%s\", \"resource\": \"storage\", \"amount\": %d}".formatted(subject, bytes);
         target.service().post("/quota/consume", body).expect(200);
