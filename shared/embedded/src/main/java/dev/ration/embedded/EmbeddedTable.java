@@ -35,6 +35,9 @@ import org.rocksdb.RocksDBException;
  * reads, so that no read waits for a sync. Nothing that has not been synced is ever shown.
  */
 public final class EmbeddedTable implements Table, AutoCloseable {
+    /** An item is stored once for each batch, and a large batch costs less for each write. Sizes stay within what DynamoDB can hold. */
+    public static final Limits LIMITS = new Limits(32 << 10, Integer.MAX_VALUE, 100);
+
     private static final long DEADLINE_NANOS = TimeUnit.SECONDS.toNanos(8);
     private static final long LOOK_MILLIS = 250;
     private static final long LAPSE_SECONDS = 20;
@@ -88,10 +91,9 @@ public final class EmbeddedTable implements Table, AutoCloseable {
         }
     }
 
-    /** An item is stored once for each batch, and a large batch costs less for each write. Sizes stay within what DynamoDB can hold. */
     @Override
     public Limits limits() {
-        return new Limits(32 << 10, Integer.MAX_VALUE, 100);
+        return LIMITS;
     }
 
     @Override
