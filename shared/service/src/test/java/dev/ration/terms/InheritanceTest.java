@@ -62,7 +62,8 @@ class InheritanceTest extends QuotaFixture {
         JsonNode listed = ration.get("/quota/policies").json().get("policies");
         assertThat(listed.get(1).fieldNames())
                 .toIterable()
-                .containsExactlyInAnyOrder("resource", "subject", "limit", "shadow", "window", "counting", "unit");
+                .containsExactlyInAnyOrder(
+                        "resource", "subject", "limit", "shadow", "window", "counting", "unit", "version");
         ration.put("/quota/policies", listed.toString()).expect(200);
         assertThat(ration.get("/audit").json().get("audit")).hasSize(3);
         limit("user", 100, SOFT_IN_TOKYO.replace("120%", "150%"));
