@@ -197,6 +197,63 @@ paths:
               schema: {$ref: '#/components/schemas/Grant'}
         default: {$ref: '#/components/responses/Problem'}
 
+  /quota/credits:
+    post:
+      operationId: giveCredit
+      tags: [Policies and subjects]
+      x-roles: [support, service, admin]
+      summary: Give a subject a balance that is spent once, after each window's allowance
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/NewCredit'}
+            example: {id: order-981, subject: 'user:ana', resource: uploads, amount: 500, validFor: 365d, reason: Top-up}
+      responses:
+        '201':
+          description: The credit
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Credit'}
+        '200':
+          description: A repeat of its id
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Credit'}
+        default: {$ref: '#/components/responses/Problem'}
+    get:
+      operationId: listCredits
+      tags: [Policies and subjects]
+      x-roles: [viewer, support, service, admin]
+      summary: List a subject's credits that are neither expired nor voided, in the order of spending
+      parameters:
+        - $ref: '#/components/parameters/subject'
+        - {name: resource, in: query, schema: {type: string}}
+      responses:
+        '200':
+          description: The credits
+          content:
+            application/json:
+              schema: {type: object, properties: {credits: {type: array, items: {$ref: '#/components/schemas/Credit'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /quota/credits/{id}:
+    delete:
+      operationId: voidCredit
+      tags: [Policies and subjects]
+      x-roles: [support, service, admin]
+      summary: Void what is left of a credit
+      parameters:
+        - {name: id, in: path, required: true, schema: {$ref: '#/components/schemas/Id'}, example: order-981}
+        - $ref: '#/components/parameters/subject'
+      responses:
+        '200':
+          description: The credit, with nothing remaining
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Credit'}
+        default: {$ref: '#/components/responses/Problem'}
+
   /quota/corrections:
     post:
       operationId: correct
@@ -296,16 +353,23 @@ paths:
       operationId: extend
       tags: [Quota]
       x-roles: [service, admin]
-      summary: Give a held reservation a new ttl, from now
+      summary: Give a held reservation a new ttl from now, raise what it holds, or both
       parameters: [{name: id, in: path, required: true, schema: {$ref: '#/components/schemas/Id'}, example: upload-7}]
       requestBody:
         required: true
         content:
           application/json:
-            schema: {required: [ttl], properties: {ttl: {$ref: '#/components/schemas/Duration'}}}
-            example: {ttl: 1h}
+            schema:
+              type: object
+              description: The amounts are new totals. One that is no higher than the hold changes nothing
+              properties:
+                ttl: {$ref: '#/components/schemas/Duration'}
+                amount: {$ref: '#/components/schemas/Amount'}
+                items: {$ref: '#/components/schemas/Items'}
+            example: {ttl: 1h, amount: 600000000}
       responses:
         '200': {$ref: '#/components/responses/Reservation'}
+        '429': {$ref: '#/components/responses/Refused'}
         default: {$ref: '#/components/responses/Problem'}
 
   /quota/reservations/{id}/commit:
@@ -1206,6 +1270,30 @@ components:
         validUntil: {$ref: '#/components/schemas/Instant'}
         validFor: {$ref: '#/components/schemas/Duration', writeOnly: true}
         reason: {type: string}
+    NewCredit:
+      type: object
+      description: With neither `validUntil` nor `validFor` it never expires
+      required: [subject, resource, amount, reason]
+      properties:
+        id: {$ref: '#/components/schemas/Id'}
+        subject: {$ref: '#/components/schemas/Subject'}
+        resource: {type: string, description: 'Counted exactly, with a window'}
+        amount: {$ref: '#/components/schemas/Size'}
+        validUntil: {$ref: '#/components/schemas/Instant'}
+        validFor: {$ref: '#/components/schemas/Duration'}
+        reason: {type: string}
+    Credit:
+      type: object
+      properties:
+        id: {$ref: '#/components/schemas/Id'}
+        subject: {$ref: '#/components/schemas/Subject'}
+        resource: {type: string}
+        amount: {$ref: '#/components/schemas/Amount'}
+        validUntil: {$ref: '#/components/schemas/InstantOrNull'}
+        reason: {type: string}
+        used: {$ref: '#/components/schemas/Amount'}
+        reserved: {$ref: '#/components/schemas/Amount'}
+        remaining: {$ref: '#/components/schemas/Amount', description: What is left to spend}
     Correction:
       type: object
       required: [subject, resource, used, reason]
@@ -1271,7 +1359,9 @@ components:
         used: {$ref: '#/components/schemas/Amount'}
         reserved: {$ref: '#/components/schemas/Amount'}
         remaining: {$ref: '#/components/schemas/Bound'}
-        available: {$ref: '#/components/schemas/Bound', description: 'What could be taken now, ancestors and soft ceilings counted'}
+        credit: {$ref: '#/components/schemas/Amount', description: What is left of the subject's credits}
+        fromCredit: {$ref: '#/components/schemas/Amount', description: The part of `used` that credits paid}
+        available: {$ref: '#/components/schemas/Bound', description: 'What could be taken now, credits, ancestors and soft ceilings counted'}
         limitedBy: {type: [string, 'null'], description: The account that sets `available`}
         warning: {type: integer, description: 'The highest threshold that this account has reached, or the one in `limitedBy`; or 0'}
         state: {enum: [within, grace, enforced]}
@@ -1428,7 +1518,8 @@ components:
     Notification:
       properties:
         id: {type: string}
-        type: {enum: [threshold, grace-started, grace-ended, recovered]}
+        type: {enum: [threshold, grace-started, grace-ended, recovered, credit-low, credit-spent]}
+        credit: {$ref: '#/components/schemas/Amount', description: What was left of the subject's credits}
         subject: {$ref: '#/components/schemas/Subject'}
         resource: {type: string}
         unit: {$ref: '#/components/schemas/Unit'}

@@ -36,6 +36,8 @@ class RolesTest {
         "DELETE, /quota/subjects/with-blocks,  admin",
         "POST,   /quota/grants,                support admin",
         "DELETE, /quota/grants/x,              support admin",
+        "POST,   /quota/credits,               support service admin",
+        "DELETE, /quota/credits/x,             support service admin",
         "PUT,    /quota/policies,              admin",
         "POST,   /quota/corrections,           admin",
         "GET,    /rateLimit/a/none,            service admin",

@@ -336,7 +336,8 @@ class DeliveryTest {
                 0,
                 0,
                 1000,
-                false);
+                false,
+                0);
         ration.ration().parts().notifications().publish(news).await().indefinitely();
     }
 

@@ -109,6 +109,7 @@ public final class Erasure {
                 // Counters go before their accounts, or a flush would bring an account back.
                 .chain(() -> Steps.inTurn(erasers, eraser -> eraser.apply(subject)))
                 .chain(() -> ledger.openHolds().eraseAccounts(subject))
+                .chain(() -> ledger.credits().erase(subject))
                 // A request may have seeded a counter from an account that was still there.
                 .chain(() -> Steps.inTurn(erasers, eraser -> eraser.apply(subject)))
                 .chain(() -> ledger.reportIndex().erase(subject))

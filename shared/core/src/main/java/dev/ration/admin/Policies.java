@@ -6,6 +6,7 @@ import dev.ration.audit.Changes;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Problem;
+import dev.ration.quota.exact.CreditAccounts;
 import dev.ration.table.Item;
 import dev.ration.table.Listing;
 import dev.ration.table.Page;
@@ -42,11 +43,17 @@ public final class Policies {
     public record Stored(Policy policy, Resource resource, long version) {}
 
     public Policies(
-            Table table, TermsCache termsCache, Reviews reviews, Previews previews, Changes changes, Time time) {
+            Table table,
+            TermsCache termsCache,
+            CreditAccounts credits,
+            Reviews reviews,
+            Previews previews,
+            Changes changes,
+            Time time) {
         this.previews = previews;
         this.table = table;
         this.termsCache = termsCache;
-        this.writes = new PolicyWrites(table, termsCache, reviews, changes, time);
+        this.writes = new PolicyWrites(table, termsCache, credits, reviews, changes, time);
     }
 
     /** Checks the whole batch before it writes any of it. */
@@ -80,6 +87,9 @@ public final class Policies {
                 .chain(policySet -> Steps.all(names, name -> scopes(policySet, name, replaced.size() + 1))
                         .map(existing -> resources(drafts, policySet, existing, replaced))
                         .invoke(resources -> PolicyDraft.mustTakeEffect(drafts, resources, policySet))
+                        .call(resources -> Steps.each(
+                                List.copyOf(resources.values()),
+                                resource -> writes.mustKeepCredits(resource, policySet)))
                         .chain(resources -> then.apply(resources, policySet)));
     }
 

@@ -8,6 +8,7 @@ import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Code;
 import dev.ration.problem.Problem;
+import dev.ration.quota.exact.CreditAccounts;
 import dev.ration.table.Condition;
 import dev.ration.table.Item;
 import dev.ration.table.Key;
@@ -44,6 +45,7 @@ final class PolicyWrites {
 
     private final Table table;
     private final TermsCache termsCache;
+    private final CreditAccounts credits;
     private final Reviews reviews;
     private final Changes changes;
     private final Time time;
@@ -59,9 +61,11 @@ final class PolicyWrites {
             Uni<Long> version,
             Map<Scope, Policies.Stored> results) {}
 
-    PolicyWrites(Table table, TermsCache termsCache, Reviews reviews, Changes changes, Time time) {
+    PolicyWrites(
+            Table table, TermsCache termsCache, CreditAccounts credits, Reviews reviews, Changes changes, Time time) {
         this.table = table;
         this.termsCache = termsCache;
+        this.credits = credits;
         this.reviews = reviews;
         this.changes = changes;
         this.time = time;
@@ -154,6 +158,7 @@ final class PolicyWrites {
     private Uni<Void> redefine(String actor, Resource resource, List<PolicyDraft> drafts, Batch batch) {
         PolicySet policySet = batch.policySet();
         return unlessOvertaken(attempt(resource.name(), policySet), resource)
+                .call(() -> mustKeepCredits(resource, policySet))
                 .map(item -> item.number(ATTEMPT))
                 .chain(revision -> {
                     Update definition = defining(resource, policySet)
@@ -168,11 +173,29 @@ final class PolicyWrites {
                 });
     }
 
+    /** Credits are spent only on an exact resource with a window. */
+    Uni<?> mustKeepCredits(Resource resource, PolicySet policySet) {
+        Resource before = policySet.resources().get(resource.name());
+        if (before == null || !before.takesCredits() || resource.takesCredits()) {
+            return Steps.done();
+        }
+        return credits.anyHolder(resource.name()).invoke(holder -> {
+            if (holder.isPresent()) {
+                throw new Problem(
+                        Code.HAS_CREDITS,
+                        resource.name() + " cannot become fast or a level while a subject has credit of it left, as "
+                                + holder.get() + " has; void the credits first");
+            }
+        });
+    }
+
+    /** Makes every redefinition that is under way fail. */
+    static Update overtaking(String resource) {
+        return new Update(TableKeys.resource(resource)).add(ATTEMPT, 1).repeatable();
+    }
+
     private static Update attempt(String resource, PolicySet policySet) {
-        return new Update(TableKeys.resource(resource))
-                .add(ATTEMPT, 1)
-                .when(Condition.is(Staged.REVISION, policySet.revision(resource)))
-                .repeatable();
+        return overtaking(resource).when(Condition.is(Staged.REVISION, policySet.revision(resource)));
     }
 
     private Update defining(Resource resource, PolicySet policySet) {

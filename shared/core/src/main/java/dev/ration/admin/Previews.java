@@ -201,7 +201,7 @@ public final class Previews {
     }
 
     private static boolean isOver(ReportRow row, Supposed supposed) {
-        return supposed.terms().isEnforced() && row.used() > supposed.terms().limit();
+        return supposed.terms().isEnforced() && row.judged() > supposed.terms().limit();
     }
 
     /** Nobody who uses no more than this is over a policy for a type or a plan. */

@@ -14,6 +14,7 @@ import dev.ration.value.Texts;
  *
  * @param ceiling what usage may grow to during grace; under a hard limit, the limit
  * @param overtaken whether the same change reached a higher threshold too, so that a person need not hear of this one
+ * @param credit what was left of the subject's credits
  */
 public record Notification(
         String id,
@@ -28,12 +29,15 @@ public record Notification(
         long graceEndsAtMillis,
         long resetsAtMillis,
         long ceiling,
-        boolean overtaken) {
+        boolean overtaken,
+        long credit) {
     public enum Type {
         THRESHOLD,
         GRACE_STARTED,
         GRACE_ENDED,
-        RECOVERED
+        RECOVERED,
+        CREDIT_LOW,
+        CREDIT_SPENT
     }
 
     static Notification read(Item item) {
@@ -50,7 +54,8 @@ public record Notification(
                 item.number("graceEndsAt"),
                 item.number("resetsAt"),
                 item.number("ceiling"),
-                item.flag("overtaken"));
+                item.flag("overtaken"),
+                item.number("credit"));
     }
 
     Update writeTo(Key key) {
@@ -67,6 +72,7 @@ public record Notification(
                 .set("graceEndsAt", graceEndsAtMillis)
                 .set("resetsAt", resetsAtMillis)
                 .set("ceiling", type == Type.GRACE_STARTED ? ceiling : null)
-                .set("overtaken", overtaken ? true : null);
+                .set("overtaken", overtaken ? true : null)
+                .set("credit", credit == 0 ? null : credit);
     }
 }

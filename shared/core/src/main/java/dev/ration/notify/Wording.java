@@ -28,7 +28,12 @@ public final class Wording {
                         : "You have reached " + news.threshold() + "% of " + limit;
             case GRACE_STARTED -> "You are over " + limit;
             case GRACE_ENDED -> "The grace period for " + limit + " has ended";
-            case RECOVERED -> "You are back within " + limit;
+            case RECOVERED ->
+                news.used() > news.limit()
+                        ? "Your " + news.resource() + " credit lets you go on past " + limit
+                        : "You are back within " + limit;
+            case CREDIT_LOW -> "Your " + news.resource() + " credit is running low";
+            case CREDIT_SPENT -> "Your " + news.resource() + " credit is spent";
         };
     }
 
@@ -36,12 +41,18 @@ public final class Wording {
         boolean resets = news.resetsAtMillis() != 0;
 
         String advice = switch (news.type()) {
-            case THRESHOLD, RECOVERED -> "";
+            case THRESHOLD, RECOVERED, CREDIT_LOW ->
+                news.credit() == 0
+                        ? ""
+                        : " You have " + amount(news.credit(), news.unit(), isBinary(news.limit()))
+                                + " of credit left.";
+            case CREDIT_SPENT -> "";
             case GRACE_STARTED -> duringGrace(news);
             case GRACE_ENDED -> REFUSED;
         };
         String reset = resets ? " Your usage resets on " + when(news.resetsAtMillis()) + "." : "";
-        return headline(news) + ". You have used " + usage(news) + "." + advice + reset;
+        boolean ofCredit = news.type() == Notification.Type.CREDIT_LOW || news.type() == Notification.Type.CREDIT_SPENT;
+        return headline(news) + "." + (ofCredit ? "" : " You have used " + usage(news) + ".") + advice + reset;
     }
 
     /** What is refused now, and what changes when grace ends, unless a reset comes first. */

@@ -37,7 +37,10 @@ public sealed interface Decision {
             for (int i = 0; i < chain.size() && amount > 0; i++) {
                 Terms terms = chain.get(i).terms();
                 Balance balance = balances.get(line).get(i);
-                long lacking = balance.total() + amount - terms.bound(balance.graceEndsAtMillis(), nowMillis);
+                long unpaid = amount - balance.credit().remaining();
+                long lacking = unpaid <= 0
+                        ? 0
+                        : balance.total() + unpaid - terms.bound(balance.graceEndsAtMillis(), nowMillis);
                 if (!refusedEarlier && lacking > shortfall) {
                     refuser = chain.get(i);
                     shortfall = lacking;

@@ -78,7 +78,9 @@ public final class Quotas {
                     return meter.standings(chain)
                             .chain(before -> audit.record(
                                     actor,
-                                    correction.change(before.get(0).used()),
+                                    correction.change(
+                                            before.get(0).used(),
+                                            before.get(0).credit().used()),
                                     () -> meter.correct(chain, correction.used(), correction.silent())))
                             .chain(() -> meter.standings(chain));
                 });

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where one account stands against its terms.
  *
+ * @param used with what credits paid, as is {@code reserved}
  * @param available what the subject could take now, its ancestors counted, or {@link Amounts#UNLIMITED}
  * @param limitedBy the account that sets {@code available}
  * @param warning the highest threshold that this account has reached, or the one that it is {@code limitedBy}
@@ -24,7 +25,8 @@ public record Standing(
         @Nullable Subject limitedBy,
         int warning,
         long graceEndsAtMillis,
-        boolean degraded) {
+        boolean degraded,
+        CreditFigures credit) {
     public enum State {
         WITHIN,
         GRACE,
@@ -40,36 +42,43 @@ public record Standing(
         for (int i = standings.length - 1; i >= 0; i--) {
             Terms terms = chain.get(i);
             Balance balance = balances.get(i);
-            long room = Math.max(0, terms.bound(balance.graceEndsAtMillis(), nowMillis) - balance.total());
+            CreditFigures credit = balance.credit();
+            long room = Math.min(
+                    Amounts.MAX,
+                    Math.max(0, terms.bound(balance.graceEndsAtMillis(), nowMillis) - balance.total())
+                            + credit.remaining());
+            boolean over = balance.used() > terms.limit() && !credit.unspent();
             int warning = terms.warning(balance.used());
             if (terms.isEnforced() && room <= available) {
                 available = room;
                 limitedBy = terms.subject();
                 limitersWarning = warning;
             }
-            long graceEndsAt = terms.isEnforced() && balance.used() > terms.limit()
-                    ? terms.graceEnd(balance.graceEndsAtMillis(), nowMillis)
-                    : 0;
-            State state = balance.used() <= terms.limit()
-                    ? State.WITHIN
-                    : nowMillis < graceEndsAt ? State.GRACE : State.ENFORCED;
+            long graceEndsAt = terms.isEnforced() && over ? terms.graceEnd(balance.graceEndsAtMillis(), nowMillis) : 0;
+            State state = !over ? State.WITHIN : nowMillis < graceEndsAt ? State.GRACE : State.ENFORCED;
             // An ancestor can dip below zero for a moment, when a free reaches it before the commit that it follows.
             standings[i] = new Standing(
                     terms,
-                    Math.max(0, balance.used()),
-                    balance.reserved(),
+                    Math.max(0, balance.used() + credit.used()),
+                    balance.reserved() + credit.reserved(),
                     state,
                     available,
                     limitedBy,
                     Math.max(warning, limitersWarning),
                     graceEndsAt,
-                    balance.degraded());
+                    balance.degraded(),
+                    credit);
         }
         return List.of(standings);
     }
 
     /** Never negative; {@link Amounts#UNLIMITED} when there is no limit. */
     public long remaining() {
-        return terms.limit() == Amounts.UNLIMITED ? Amounts.UNLIMITED : Math.max(0, terms.limit() - used - reserved);
+        return terms.limit() == Amounts.UNLIMITED ? Amounts.UNLIMITED : Math.max(0, terms.limit() - total());
+    }
+
+    /** What the limit judges: all that is used and reserved, less what credits pay. */
+    long total() {
+        return used + reserved - credit.used() - credit.reserved();
     }
 }

@@ -14,13 +14,15 @@ public final class Waiting {
         for (Standing standing : standings) {
             Terms terms = standing.terms();
             long amount = demand.lines().stream()
-                    .filter(line -> line.resource().equals(terms.resource().name()))
-                    .mapToLong(Demand.Line::amount)
-                    .sum();
+                            .filter(line ->
+                                    line.resource().equals(terms.resource().name()))
+                            .mapToLong(Demand.Line::amount)
+                            .sum()
+                    - standing.credit().remaining();
             if (amount > terms.bound(0, nowMillis)) {
                 return Time.NEVER;
             }
-            long total = standing.used() + standing.reserved() + amount;
+            long total = standing.total() + amount;
             if (amount > 0 && total > terms.bound(standing.graceEndsAtMillis(), nowMillis)) {
                 until = Math.max(until, terms.window().endMillis());
             }

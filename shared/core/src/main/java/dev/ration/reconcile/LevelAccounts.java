@@ -74,7 +74,7 @@ public final class LevelAccounts {
         var correction = new Correction(subject, resource, seen.used() + drift.applying(), cause, drift.silent());
         return audit.record(
                 ACTOR,
-                correction.change(seen.used()),
+                correction.change(seen.used(), 0),
                 () -> ledger.adjust(drift.id(), subject, resource, drift.applying(), drift.silent()));
     }
 

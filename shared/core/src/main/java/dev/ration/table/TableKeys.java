@@ -53,6 +53,7 @@ public final class TableKeys {
     /** Read to see whether the table answers, and never written. */
     public static final Key PROBE = Key.alone("probe");
 
+    private static final String CREDITS = "credits#";
     private static final String OWN_POLICIES = "subject-policies";
     private static final String POLICY = "policy#";
     private static final String WINDOW = "window#";
@@ -71,11 +72,14 @@ public final class TableKeys {
     /** Names an account, or a subject's resource. */
     public record Parts(String subject, String resource, long startMillis) {}
 
+    /** Names a credit's account. */
+    public record CreditParts(String subject, String resource, String name) {}
+
     private TableKeys() {}
 
     // Terms
 
-    /** A subject's profile, own policies, grants and open windows, which are read in one query. */
+    /** A subject's profile, own policies, grants, credits and open windows, which are read in one query. */
     public static Range subject(String subject) {
         return Range.of(SUBJECTS + subject);
     }
@@ -128,6 +132,18 @@ public final class TableKeys {
 
     public static Key grantHolder(String id, String subject) {
         return in(grantHolders(id), subject);
+    }
+
+    public static Key credit(String subject, String id) {
+        return new Key(SUBJECTS + subject, "credit#" + id);
+    }
+
+    public static boolean isCredit(Key key) {
+        return key.sort().startsWith("credit#");
+    }
+
+    public static Key creditCap(String subject) {
+        return new Key(SUBJECTS + subject, "cap-of-credits");
     }
 
     public static Key resource(String name) {
@@ -215,6 +231,37 @@ public final class TableKeys {
         String start = key.sort().substring(split + 1);
         return new Parts(
                 ownerOf(key), key.sort().substring(0, split), start.isEmpty() ? NO_WINDOW : Long.parseLong(start));
+    }
+
+    public static Range creditAccounts(String subject) {
+        return Range.of(CREDITS + subject);
+    }
+
+    public static Key creditAccount(String subject, String resource, String name) {
+        return in(creditAccounts(subject), resource + "#" + name);
+    }
+
+    /** Null for an item that is not a credit's account. */
+    public static @Nullable CreditParts creditAccountOf(Key key) {
+        if (!key.partition().startsWith(CREDITS)) {
+            return null;
+        }
+        String[] parts = key.sort().split("#", 2);
+        return new CreditParts(ownerOf(key), parts[0], parts[1]);
+    }
+
+    /** The index of a resource's credits. */
+    public static Range creditEntries(String resource) {
+        return Range.of("credited#" + resource);
+    }
+
+    public static Key creditEntry(String subject, String resource, String name) {
+        return in(creditEntries(resource), name + "#" + subject);
+    }
+
+    public static CreditParts creditOfEntry(Key entry) {
+        String[] parts = entry.sort().split("#", 2);
+        return new CreditParts(parts[1], ownerOf(entry), parts[0]);
     }
 
     /** A lane's name is random, so it needs no subject. */

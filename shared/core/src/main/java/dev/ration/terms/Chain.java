@@ -48,8 +48,12 @@ public record Chain(List<Terms> terms) {
                 resource().unit());
         long none = Amounts.UNLIMITED;
         return new Chain(terms.stream()
-                .map(each -> new Terms(each.profile(), level, null, none, none, none, Window.FOREVER, true))
+                .map(each -> new Terms(each.profile(), level, null, none, none, none, Window.FOREVER, true, List.of()))
                 .toList());
+    }
+
+    public boolean hasCredits() {
+        return terms.stream().anyMatch(each -> !each.credits().isEmpty());
     }
 
     public boolean hasPolicy() {

@@ -38,7 +38,7 @@ public record Resource(String name, Period window, Counting counting, Unit unit,
         return text;
     }
 
-    static Resource read(Item item) {
+    public static Resource read(Item item) {
         return new Resource(
                 item.text("resource"),
                 Period.parse(item.text("window")),
@@ -63,6 +63,10 @@ public record Resource(String name, Period window, Counting counting, Unit unit,
 
     public boolean isFast() {
         return counting == Counting.FAST;
+    }
+
+    public boolean takesCredits() {
+        return !isFast() && !isLevel();
     }
 
     /** Whether it is fast, or may have been. */

@@ -9,23 +9,31 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /**
  * Everything on record for one subject that bears on its limits. The maps are by resource.
  *
  * @param policies as they were last written; {@link PolicySet#own} gives the one in force
+ * @param credits in the order of spending, ended ones included
  */
 public record SubjectRecord(
         Profile profile,
         Map<String, Policy> policies,
         Map<String, Staged> staged,
         List<Grant> grants,
+        Map<String, List<Credit>> credits,
         Map<String, OpenWindow> windows) {
+    public List<Credit> credits(String resource) {
+        return credits.getOrDefault(resource, List.of());
+    }
+
     static SubjectRecord read(Subject subject, List<Item> items) {
         Profile profile = Profile.empty(subject);
         Map<String, Policy> policies = new HashMap<>();
         Map<String, Staged> staged = new HashMap<>();
         List<Grant> grants = new ArrayList<>();
+        List<Credit> credits = new ArrayList<>();
         Map<String, OpenWindow> windows = new HashMap<>();
         for (Item item : items) {
             Key key = item.key();
@@ -39,11 +47,20 @@ public record SubjectRecord(
                 }
             } else if (TableKeys.isGrant(key)) {
                 grants.add(item.read(Grant::read));
+            } else if (TableKeys.isCredit(key)) {
+                credits.add(item.read(Credit::read));
             } else if (TableKeys.isOpenWindow(key)) {
                 windows.put(TableKeys.resourceOf(key), item.read(OpenWindow::read));
             }
         }
         return new SubjectRecord(
-                profile, Map.copyOf(policies), Map.copyOf(staged), List.copyOf(grants), Map.copyOf(windows));
+                profile,
+                Map.copyOf(policies),
+                Map.copyOf(staged),
+                List.copyOf(grants),
+                Map.copyOf(credits.stream()
+                        .sorted(Credit.SPENDING_ORDER)
+                        .collect(Collectors.groupingBy(Credit::resource, Collectors.toUnmodifiableList()))),
+                Map.copyOf(windows));
     }
 }

@@ -80,6 +80,7 @@ public final class Supposition {
                 own.map(policy -> Map.of(resource, policy)).orElse(Map.of()),
                 Map.of(),
                 stored.grants(),
+                stored.credits(),
                 stored.windows());
     }
 }

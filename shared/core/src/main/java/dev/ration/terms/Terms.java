@@ -4,6 +4,7 @@ import dev.ration.terms.subject.Profile;
 import dev.ration.terms.subject.Subject;
 import dev.ration.value.Amounts;
 import java.time.LocalDate;
+import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param ceiling what a soft limit allows during grace; for a hard limit, the limit
  * @param shadowBound what a shadow policy would let usage grow to, or {@link Amounts#UNLIMITED}
  * @param windowOpen false until the window is on record; see {@link OpenWindow}
+ * @param credits those that were valid in the window or later, in the order of spending; none where nothing is enforced
  */
 public record Terms(
         Profile profile,
@@ -24,7 +26,8 @@ public record Terms(
         long ceiling,
         long shadowBound,
         Window window,
-        boolean windowOpen) {
+        boolean windowOpen,
+        List<Credit> credits) {
     private static final long MOST_BYTES_IN_AN_OUTAGE = 100_000_000;
 
     /** The limit is that of {@code nowMillis}, and the window that of {@code atMillis}. */
@@ -55,6 +58,8 @@ public record Terms(
                 () -> period.windowAt(atMillis, policy == null ? Policy.UTC : policy.timeZone(), anchor, calendarFrom);
         OpenWindow found = subjectRecord.windows().get(resource.name());
         OpenWindow recorded = found != null && found.period().equals(period) ? found : null;
+        Window window = recorded == null ? calendar.get() : recorded.at(atMillis, calendar);
+        boolean spendsCredits = applicable.real() != null && resource.takesCredits();
         return new Terms(
                 subjectRecord.profile(),
                 resource,
@@ -62,10 +67,19 @@ public record Terms(
                 limit(policy, granted),
                 ceiling(policy, granted),
                 shadowBound,
-                recorded == null ? calendar.get() : recorded.at(atMillis, calendar),
+                window,
                 !period.followsCalendar()
                         || atMillis < calendarFrom
-                        || (recorded != null && atMillis < recorded.current().endMillis()));
+                        || (recorded != null && atMillis < recorded.current().endMillis()),
+                spendsCredits ? validFrom(subjectRecord.credits(resource.name()), window.startMillis()) : List.of());
+    }
+
+    private static List<Credit> validFrom(List<Credit> credits, long millis) {
+        int ended = 0;
+        while (ended < credits.size() && credits.get(ended).validUntilMillis() <= millis) {
+            ended++;
+        }
+        return ended == 0 ? credits : credits.subList(ended, credits.size());
     }
 
     private static long limit(@Nullable Policy policy, long granted) {
@@ -123,7 +137,13 @@ public record Terms(
                         Math.max(0, ceiling - amount),
                         shadowBound,
                         window,
-                        windowOpen);
+                        windowOpen,
+                        credits);
+    }
+
+    /** These terms with a hard limit of an amount. */
+    public Terms upTo(long amount) {
+        return new Terms(profile, resource, policy, amount, amount, shadowBound, window, windowOpen, credits);
     }
 
     private long graceMillis() {

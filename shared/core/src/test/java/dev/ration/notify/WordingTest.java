@@ -73,6 +73,7 @@ class WordingTest {
                 graceEndsAt,
                 resetsAt,
                 12,
-                false);
+                false,
+                0);
     }
 }

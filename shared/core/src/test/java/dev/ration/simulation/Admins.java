@@ -43,6 +43,7 @@ final class Admins {
     private final long scale;
     private final String day;
     private final boolean fastMail;
+    private final boolean sellsCredits;
     private final Set<Long> limits = new HashSet<>();
     private int changes;
 
@@ -57,6 +58,7 @@ final class Admins {
         scale = world.pick(List.of(10L, 25L, 60L));
         day = world.pick(List.of("day", "1d"));
         fastMail = world.chance(0.4);
+        sellsCredits = world.chance(0.5);
     }
 
     void setUp() {
@@ -88,6 +90,10 @@ final class Admins {
 
     private void editSubject(Runnable then) {
         String user = world.pick(Model.USERS);
+        if (sellsCredits && world.chance(0.4)) {
+            auditor.topUps.give(world.chance(0.7) ? user : world.pick(Model.ORGS), then);
+            return;
+        }
         switch (world.random.nextInt(9)) {
             case 0, 1 -> move(user, then);
             case 2, 3 -> changePlan(world.chance(0.7) ? world.pick(Model.ORGS) : user, then);
@@ -261,7 +267,7 @@ final class Admins {
         requests.send(
                 actor + ": " + setting + " = " + value,
                 world.pick(List.of(1, 100)),
-                Set.of(Code.HOLDS_OPEN, Code.NO_POLICY, Code.INVALID),
+                Set.of(Code.HOLDS_OPEN, Code.HAS_CREDITS, Code.NO_POLICY, Code.INVALID),
                 service -> request.apply(service, actor).replaceWithVoid(),
                 answer -> {
                     if (!answer.givenUp() && answer.problem() == null) {

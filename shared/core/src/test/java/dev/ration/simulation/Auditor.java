@@ -20,6 +20,8 @@ final class Auditor {
     /** What the key of every transfer starts with. */
     static final String TRANSFER = "transfer-";
 
+    final CreditAuditor credits;
+
     private final MemoryTable table;
     private final Scenario scenario;
     private final Map<String, Long> told = new HashMap<>();
@@ -29,6 +31,7 @@ final class Auditor {
     Auditor(MemoryTable table, Scenario scenario) {
         this.table = table;
         this.scenario = scenario;
+        this.credits = new CreditAuditor(table, scenario, this);
     }
 
     /** A caller has its final answer: this much was charged, once. */
@@ -68,7 +71,8 @@ final class Auditor {
 
     /** Once every caller has its answer and the sweeper has been. */
     void checkAtRest() {
-        for (String resource : Scenario.RESOURCES) {
+        credits.checkAtRest();
+        for (String resource : scenario.credits().isEmpty() ? Scenario.RESOURCES : List.of(Scenario.TOKENS)) {
             Map<Subject, Long> expected = new HashMap<>();
             for (Subject subject : Scenario.SUBJECTS) {
                 long own = ownShare(subject, resource);
@@ -83,12 +87,14 @@ final class Auditor {
                 check(depth <= Profile.DEEPEST, () -> subject + " is too deep, or in a cycle");
             }
             expected.forEach((subject, used) -> check(
-                    used == sum(subject, resource, "used") && used == sum(subject, resource, "total"),
+                    used == sum(subject, resource, "used") + sum(subject, resource, "fromCredit")
+                            && sum(subject, resource, "used") == sum(subject, resource, "total")
+                            && sum(subject, resource, "creditReserved") == 0,
                     () -> subject + " should use " + used + " of " + resource + ": " + items(subject, resource)));
         }
         for (Item item : table.items()) {
             check(
-                    item.values().keySet().stream().noneMatch(name -> name.matches("[+!].*|move\\..*|notice\\..*")),
+                    item.values().keySet().stream().noneMatch(name -> name.matches("[+!^].*|move\\..*|notice\\..*")),
                     () -> "Work is left in " + item);
         }
         if (!faults.isEmpty()) {
@@ -132,6 +138,11 @@ final class Auditor {
     }
 
     private List<Item> items(Subject subject, String resource) {
+        if (resource.equals(Scenario.TOKENS)) {
+            return credits.windows(subject).stream()
+                    .flatMap(window -> items(table, window).stream())
+                    .toList();
+        }
         return items(table, new Key("account#" + subject, resource + "#"));
     }
 

@@ -7,11 +7,13 @@ import dev.ration.quota.Decision;
 import dev.ration.quota.Demand;
 import dev.ration.quota.Event;
 import dev.ration.quota.PendingDecision;
+import dev.ration.quota.account.AccountKey;
 import dev.ration.quota.exact.Reservation.Status;
 import dev.ration.quota.exact.Reserving;
 import dev.ration.quota.exact.Transfers;
 import dev.ration.table.Key;
 import dev.ration.terms.Chain;
+import dev.ration.terms.Credit;
 import dev.ration.terms.cache.Cached;
 import dev.ration.terms.subject.Subject;
 import io.smallrye.mutiny.Uni;
@@ -48,6 +50,10 @@ final class Callers {
 
     void startOne() {
         String id = "id" + started++;
+        if (!scenario.credits().isEmpty()) {
+            spend(id);
+            return;
+        }
         Subject subject = world.chance(0.85) ? world.pick(Scenario.USERS) : world.pick(Scenario.SUBJECTS);
         List<String> resources = world.chance(0.8)
                 ? List.of("bytes")
@@ -60,17 +66,62 @@ final class Callers {
         switch (world.random.nextInt(scenario.strict() ? 10 : 14)) {
             case 0, 1, 2, 3, 4 -> upload(id, demand);
             case 5 -> consume(id, demand);
-            case 6, 7 ->
-                call(
-                        "free " + id,
-                        node -> demand.chains(node.termsCache, Cached.TO_ALLOW_MILLIS)
-                                .chain(chains -> node.ledger.meter().free(demand, chains, id)),
-                        new Once<>(freed -> auditor.freed(demand)));
+            case 6, 7 -> free(id, demand);
             case 8, 9 -> transfer(Auditor.TRANSFER + id, demand);
-            case 10 -> events(id, subject);
-            case 11 -> correct(subject);
+            case 10 -> events(id, subject, "bytes");
+            case 11 -> correct(subject, "bytes");
             default -> move();
         }
+    }
+
+    private void spend(String id) {
+        Subject subject = world.pick(
+                List.of(Scenario.USERS.get(0), Scenario.USERS.get(0), Scenario.USERS.get(1), Scenario.NORTH));
+        Demand demand = Demand.of(subject, Scenario.TOKENS, world.random.nextLong(13));
+        switch (scenario.orderly() ? 4 : world.random.nextInt(scenario.strict() ? 10 : 12)) {
+            case 0, 1, 2, 3 -> upload(id, demand);
+            case 4, 5 -> consume(id, demand);
+            case 6, 7, 8 -> {
+                consume("before" + id, demand);
+                sometimes(1, () -> free(id, Demand.of(subject, Scenario.TOKENS, world.random.nextLong(9))));
+            }
+            case 9 -> {
+                Credit credit = world.pick(scenario.credits());
+                call(
+                        "void " + credit.id(),
+                        node -> node.ledger.credits().close(AccountKey.of(credit), Map.of()),
+                        done -> auditor.credits.voided(credit));
+            }
+            case 10 -> events(id, subject, Scenario.TOKENS);
+            default -> correct(subject, Scenario.TOKENS);
+        }
+    }
+
+    private void free(String key, Demand demand) {
+        call(
+                "free " + key,
+                node -> demand.chains(node.termsCache, Cached.TO_ALLOW_MILLIS)
+                        .chain(chains -> node.ledger.meter().free(demand, chains, key)),
+                new Once<>(freed -> auditor.freed(demand)));
+    }
+
+    /** Gives the totals that it asks for. Once it is told yes, the reservation holds at least those. */
+    private Map<String, Long> grow(
+            String id, Demand demand, Map<String, Long> promised, Consumer<Reserving.Outcome> listen) {
+        Map<String, Long> totals = new HashMap<>();
+        demand.lines().forEach(line -> totals.put(line.resource(), line.amount() + world.random.nextLong(9)));
+        sometimes(
+                1,
+                () -> call(
+                        "grow " + id + " to " + totals,
+                        node -> node.ledger.reserving().grow(id, totals),
+                        outcome -> {
+                            listen.accept(outcome);
+                            if (outcome instanceof Reserving.Done) {
+                                totals.forEach((resource, total) -> promised.merge(resource, total, Math::max));
+                            }
+                        }));
+        return totals;
     }
 
     /**
@@ -88,9 +139,8 @@ final class Callers {
         demand.lines().stream()
                 .filter(line -> world.chance(0.5))
                 .forEach(line -> amounts.put(line.resource(), world.random.nextLong(line.amount() + (force ? 9 : 1))));
-        List<Demand.Line> charged = demand.lines().stream()
-                .map(line -> new Demand.Line(line.resource(), amounts.getOrDefault(line.resource(), line.amount())))
-                .toList();
+        List<Map<String, Long>> asked = new ArrayList<>();
+        Map<String, Long> promised = new HashMap<>();
         Set<Status> heard = EnumSet.noneOf(Status.class);
         Consumer<Reserving.Outcome> listen = outcome -> heard.add(
                 outcome instanceof Reserving.Done done
@@ -103,6 +153,9 @@ final class Callers {
                 return;
             }
             listen.accept(outcome);
+            while (asked.size() < 3 && world.chance(0.4)) {
+                asked.add(grow(id, demand, promised, listen));
+            }
             sometimes(
                     0.7,
                     () -> call("commit " + id, node -> node.ledger.reserving().commit(id, amounts, force), listen));
@@ -133,6 +186,21 @@ final class Callers {
                             auditor.check(
                                     found.status() != Status.COMMITTED || heard.contains(Status.COMMITTED) || !force,
                                     () -> id + " was forced unasked");
+                            List<Demand.Line> charged = new ArrayList<>();
+                            for (int i = 0; i < demand.lines().size(); i++) {
+                                String resource = demand.lines().get(i).resource();
+                                long first = demand.lines().get(i).amount();
+                                long held = found.demand().lines().get(i).amount();
+                                auditor.check(
+                                        held >= promised.getOrDefault(resource, first)
+                                                && (held == first
+                                                        || (force && held == amounts.getOrDefault(resource, 0L))
+                                                        || asked.stream()
+                                                                .anyMatch(totals -> totals.get(resource) == held)),
+                                        () -> id + " should hold one of " + asked + " and at least " + promised + ": "
+                                                + found);
+                                charged.add(new Demand.Line(resource, amounts.getOrDefault(resource, held)));
+                            }
                             if (found.status() == Status.COMMITTED) {
                                 auditor.charged(demand.subject(), charged);
                             }
@@ -197,25 +265,26 @@ final class Callers {
     }
 
     /** Two deliveries that overlap. */
-    private void events(String id, Subject subject) {
+    private void events(String id, Subject subject, String resource) {
         List<Event> events = IntStream.range(0, 3)
-                .mapToObj(i -> new Event(id + "." + i, subject, "bytes", i + 1, world.nowMillis()))
+                .mapToObj(i -> new Event(id + "." + i, subject, resource, i + 1, world.nowMillis()))
                 .toList();
-        auditor.charged(subject, List.of(new Demand.Line("bytes", 6)));
+        auditor.charged(subject, List.of(new Demand.Line(resource, 6)));
         for (List<Event> batch : List.of(events.subList(0, 2), events.subList(1, 3))) {
             call(
                     "events " + id,
-                    node -> chain(node, subject)
+                    node -> chain(node, subject, resource)
                             .chain(chain -> node.ledger.meter().record(chain, batch)),
                     outcomes -> {});
         }
     }
 
-    private void correct(Subject subject) {
+    private void correct(Subject subject, String resource) {
         long used = world.random.nextLong(30);
         call(
                 "correct " + subject + " to " + used,
-                node -> chain(node, subject).chain(chain -> node.ledger.meter().correct(chain, used, false)),
+                node -> chain(node, subject, resource)
+                        .chain(chain -> node.ledger.meter().correct(chain, used, false)),
                 done -> {});
     }
 
@@ -226,8 +295,8 @@ final class Callers {
         call("move " + subject + " to " + parent, node -> node.ledger.moves().move(subject, parent), done -> {});
     }
 
-    private static Uni<Chain> chain(Node node, Subject subject) {
-        return node.termsCache.governing(subject, "bytes", Cached.TO_ALLOW_MILLIS);
+    private static Uni<Chain> chain(Node node, Subject subject, String resource) {
+        return node.termsCache.governing(subject, resource, Cached.TO_ALLOW_MILLIS);
     }
 
     private void sometimes(double probability, Runnable action) {

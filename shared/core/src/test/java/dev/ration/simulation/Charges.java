@@ -191,7 +191,7 @@ final class Charges {
 
     private long used(Key account) {
         return Auditor.items(table, account).stream()
-                .mapToLong(item -> item.number("used"))
+                .mapToLong(item -> item.number("used") + item.number("fromCredit"))
                 .sum();
     }
 }

@@ -107,7 +107,7 @@ final class ReportAuditor {
         return Math.max(
                 0,
                 Auditor.items(table, account).stream()
-                        .mapToLong(item -> item.number("used"))
+                        .mapToLong(item -> item.number("used") + item.number("fromCredit"))
                         .sum());
     }
 

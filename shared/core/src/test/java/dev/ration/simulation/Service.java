@@ -1,5 +1,6 @@
 package dev.ration.simulation;
 
+import dev.ration.admin.Credits;
 import dev.ration.admin.Erasure;
 import dev.ration.admin.ExpireJob;
 import dev.ration.admin.Grants;
@@ -43,6 +44,7 @@ final class Service {
     final Intake intake;
     final Policies policies;
     final Grants grants;
+    final Credits credits;
     final Subjects subjects;
     final Erasure erasure;
 
@@ -73,8 +75,9 @@ final class Service {
         var reviews = new Reviews(table, termsCache, ledger, changes, time);
         var previews =
                 new Previews(table, termsCache, new Reports(table, termsCache, ledger.reportIndex(), time), time);
-        policies = new Policies(table, termsCache, reviews, previews, changes, time);
+        policies = new Policies(table, termsCache, ledger.credits(), reviews, previews, changes, time);
         grants = new Grants(table, termsCache, reviews, changes, time, random);
+        credits = new Credits(table, termsCache, ledger.credits(), reviews, changes, time, random);
         subjects = new Subjects(table, termsCache, ledger, reviews, previews, changes);
         erasure = new Erasure(table, termsCache, ledger, grants, rules, reviews, audit, changes, List.of(flush::erase));
         jobs = Map.of(

@@ -88,9 +88,18 @@ final class Simulation {
         if (changes.containsKey("total")) {
             auditor.checkLimits();
         }
+        auditor.credits.landed(update, item);
         count("hold in a lane", item.key().partition().startsWith("lane#") && changes.containsKey("holds"));
         count("lanes folded", changes.get("lanes.series") instanceof Update.Remove);
         count("usage carried", changes.get("move.carry.bytes") instanceof Update.Assign);
+        count("credit spent", changes.containsKey("fromCredit"));
+        count("credit refunded", changes.get("fromCredit") instanceof Update.Add add && add.amount() < 0);
+        count("credit in lanes", item.key().partition().startsWith("credits#") && item.has("lanes.series"));
+        count("hold grown", changes.get("replaced") instanceof Update.Assign);
+        count(
+                "forced growth",
+                changes.containsKey("growths")
+                        && "committed".equals(item.values().get("status")));
         count("correction", changes.containsKey("corrections"));
         count("token fenced", changes.keySet().stream().anyMatch(name -> name.startsWith("fence.")));
         count("batch closed", changes.containsKey("closed"));

@@ -43,6 +43,6 @@ class SimulationTest {
         assertThatThrownBy(
                         () -> LongStream.range(0, 2000).forEach(seed -> new Simulation(seed, slip.wrap, false).run()))
                 .isInstanceOf(AssertionError.class)
-                .hasMessageMatching("(?s).* should (own|use) .*|.* over its limit");
+                .hasMessageMatching("(?s).* should (own|use|pay) .*|.* over its limit.*|.* was .* and ended .*");
     }
 }

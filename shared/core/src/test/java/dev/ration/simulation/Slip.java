@@ -50,13 +50,76 @@ enum Slip {
             }
         });
         return table.update(careless);
-    }));
+    })),
+
+    SPENDS_A_CREDIT_WITHOUT_TESTING_ITS_BALANCE(network -> new Tampering(
+            network, (table, update) -> table.update(isOnCredit(update) ? without("total", update) : update))),
+
+    SPENDS_A_VOIDED_CREDIT(network -> new Tampering(
+            network,
+            (table, update) ->
+                    table.update(isOnCredit(update) && isOnAccount(update) ? without("open", update) : update))),
+
+    CHARGES_A_CREDIT_IN_FULL_ON_A_SMALLER_COMMIT(network -> new Tampering(
+            network,
+            (table, update) -> table.update(
+                    isOnCredit(update)
+                                    && update.changes().get("used") instanceof Update.Add used
+                                    && update.changes().get("total") instanceof Update.Add total
+                                    && used.amount() > 0
+                            ? update.add("used", used.amount() - total.amount())
+                            : update))),
+
+    REFUNDS_OUT_OF_TURN(network -> new Tampering(network, (table, update) -> table.update(without("refunds", update)))),
+
+    /** The room of a growth is given up when its hold joins the first. */
+    FORGETS_WHAT_A_HOLD_HAS_GROWN_BY(network -> new Tampering(
+            network,
+            (table, update) -> table.update(
+                    !update.changes().containsKey("total")
+                                    && update.changes().entrySet().stream()
+                                            .anyMatch(change -> change.getKey().startsWith("^")
+                                                    && change.getValue() instanceof Update.Remove)
+                            ? update.add("total", -1)
+                            : update))),
+
+    GROWS_A_RESERVATION_THAT_HAS_ENDED(network -> new Tampering(
+            network,
+            (table, update) ->
+                    table.update(update.changes().containsKey("growths") ? without("status", update) : update)));
 
     @SuppressWarnings("ImmutableEnumChecker") // The functions hold no state.
     final UnaryOperator<Table> wrap;
 
     Slip(UnaryOperator<Table> wrap) {
         this.wrap = wrap;
+    }
+
+    private static boolean isOnCredit(Update update) {
+        return update.key().partition().startsWith("credits#");
+    }
+
+    /** The same write, less the parts of its condition that test an attribute. */
+    private static Update without(String attribute, Update update) {
+        if (!(update.condition() instanceof Condition.All all)) {
+            return update;
+        }
+        Update careless = new Update(update.key());
+        all.parts().stream()
+                .filter(part -> !part.toString().contains("name=" + attribute + ","))
+                .forEach(careless::when);
+        update.changes().forEach((name, change) -> {
+            if (change instanceof Update.Add add) {
+                careless.add(name, add.amount());
+            } else if (change instanceof Update.AssignIfAbsent assign) {
+                careless.setIfAbsent(name, assign.value());
+            } else if (change instanceof Update.Copy copy) {
+                careless.copy(name, copy.source(), copy.otherwise());
+            } else {
+                careless.set(name, change instanceof Update.Assign assign ? assign.value() : null);
+            }
+        });
+        return update.isRepeatable() ? careless.repeatable() : careless;
     }
 
     private static boolean isOnAccount(Update update) {

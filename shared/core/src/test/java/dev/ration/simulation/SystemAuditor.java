@@ -1,6 +1,7 @@
 package dev.ration.simulation;
 
 import dev.ration.flow.Time;
+import dev.ration.quota.CreditFigures;
 import dev.ration.quota.Decision;
 import dev.ration.quota.Demand;
 import dev.ration.quota.Standing;
@@ -30,6 +31,7 @@ final class SystemAuditor {
     private static final long CLOCKS_APART_MILLIS = 2 * Weather.MOST_SKEW_MILLIS;
 
     final Charges charges;
+    TopUps topUps;
     final List<String> faults = new ArrayList<>();
 
     /** How often each of the rarer things happened, so that a test can tell that runs reach them. */
@@ -56,6 +58,7 @@ final class SystemAuditor {
 
     void deleting(String user) {
         charges.erase(user);
+        topUps.deleting(user);
         count("deletion", true);
     }
 
@@ -100,13 +103,15 @@ final class SystemAuditor {
     /** Once every caller has its answer and the jobs have run. */
     void checkAtRest() {
         charges.audit(timeline, faults);
+        topUps.checkAtRest();
         Set<Object> actors = new HashSet<>();
         for (Item item : table.items()) {
             actors.add(
                     item.key().partition().startsWith("audit#") ? item.values().get("actor") : null);
             check(
-                    item.values().keySet().stream().noneMatch(name -> name.matches("[+!].*|move\\..*|notice\\..*")),
+                    item.values().keySet().stream().noneMatch(name -> name.matches("[+!^].*|move\\..*|notice\\..*")),
                     () -> "Work is left in " + item);
+            count("paid by credit", item.has("fromCredit") && item.has("windowEnd"));
             count("window closed", item.has("closed") && item.has("windowEnd"));
         }
         changesByActor.forEach((actor, what) -> check(actors.contains(actor), () -> "The audit lacks " + what));
@@ -170,12 +175,17 @@ final class SystemAuditor {
         long before = charges.charged(charge -> charge.isOn(account)
                 && (charge.amount < 0 || charge.endedAt < attempt.startedAt())
                 && charge.fast == binding.fast());
-        long after = before + demand.lines().get(0).amount();
+        long credit = topUps.most(binding.subject(), demand.lines().get(0).resource());
+        long after = before + demand.lines().get(0).amount() - credit;
         if (Charges.isMoved(account) || after <= binding.limit() || !charging) {
             return;
         }
         count("allowed in grace", true);
         check(after <= binding.ceiling(), () -> "A limit was passed: " + after + " under " + binding);
+        if (credit > 0) {
+            // A top-up clears the clock.
+            return;
+        }
         Map.Entry<Binding, Long> grace = inGrace.get(account);
         if (grace != null
                 && grace.getKey().equals(binding)
@@ -189,10 +199,12 @@ final class SystemAuditor {
     }
 
     private void checkRefused(Demand demand, Binding binding, Standing standing) {
-        long after =
-                standing.used() + standing.reserved() + demand.lines().get(0).amount();
+        CreditFigures credit = standing.credit();
+        long unpaid = demand.lines().get(0).amount() - credit.remaining();
+        long after = standing.used() + standing.reserved() - credit.used() - credit.reserved() + unpaid;
+        check(unpaid > 0, () -> "Refused with credit left: " + standing);
         // A grace that has ended under one policy stays ended under the next, for as long as usage is over the limit.
-        boolean graceMayBeOver = standing.used() > binding.limit();
+        boolean graceMayBeOver = standing.used() - credit.used() > binding.limit();
         count("refused after grace", after <= binding.ceiling());
         check(
                 after > binding.ceiling()

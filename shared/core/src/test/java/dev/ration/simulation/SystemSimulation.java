@@ -54,6 +54,7 @@ final class SystemSimulation {
         this.slip = slip;
         auditor = new SystemAuditor(world, memory, timeline);
         requests = new Requests(world, this::anyService, auditor.faults);
+        auditor.topUps = new TopUps(world, requests, auditor, memory);
         shape = world.chance(0.3) ? Node.TINY_LANES : LaneShape.of(Table.Limits.DYNAMODB);
         store = new Passing(memory) {
             @Override

@@ -24,6 +24,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Faults of the whole system, put in between the production code and the network, with what the audit must say. */
 enum SystemSlip {
+    FORGETS_TO_CHARGE_A_CREDIT(
+            "The credits of",
+            network -> writing(
+                    network,
+                    (table, update) -> table.update(
+                            update.key().partition().startsWith("credits#")
+                                            && update.changes().containsKey("used")
+                                    ? update.remove("used")
+                                    : update))),
+
     OVERWRITES_USED_IN_A_FLUSH(
             "A charge was lost",
             network -> writing(

@@ -27,6 +27,7 @@ public final class LimitedRoutes {
             case RATE_RULES, PUT_RATE_RULES, DELETE_RATE_RULE, DOMAINS, PUT_DOMAIN, DELETE_DOMAIN, ENVOY_JSON -> true;
             case CHECK, CONSUME, FREE -> true;
             case EVENTS -> true;
+            case CREDITS, GIVE_CREDIT, VOID_CREDIT -> true;
             case RESERVE, COMMIT, RELEASE, EXTEND, RESERVATION, OPEN_RESERVATIONS -> true;
             case RATE_LIMIT, RATE_LIMIT_BY_PATH, RATE_LIMIT_ARRAY, RATE_LOOK, FORWARD_AUTH -> true;
             case RATE_RESERVE, RATE_COMMIT, RATE_RELEASE, RATE_EXTEND -> true;

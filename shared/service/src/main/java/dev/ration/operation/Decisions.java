@@ -55,13 +55,17 @@ final class Decisions {
         return refusal.withHeaders(all);
     }
 
-    /** 429, with the time to wait if the ends of windows will bring room. */
-    Reply refusal(Demand demand, Decision.Refused refusal) {
-        count(refusal);
+    static Reply refusal(Decision.Refused refusal) {
         Terms terms = refusal.standing().terms();
         String detail = terms.subject() + " is " + refusal.shortfall() + " short of "
                 + terms.resource().name();
-        Reply reply = Reply.problem(429, detail, out -> StandingJson.decision(out, refusal));
+        return Reply.problem(429, detail, out -> StandingJson.decision(out, refusal));
+    }
+
+    /** 429, with the time to wait if the ends of windows will bring room. */
+    Reply refusal(Demand demand, Decision.Refused refusal) {
+        count(refusal);
+        Reply reply = refusal(refusal);
         long now = time.nowMillis();
         long until = Waiting.untilMillis(demand, refusal.standings(), now);
         return until == Time.NEVER

@@ -9,9 +9,13 @@ import dev.ration.quota.exact.Reservation;
 import dev.ration.quota.exact.Reserving;
 import dev.ration.value.Durations;
 import dev.ration.value.Texts;
+import dev.ration.wire.DemandJson;
+import dev.ration.wire.Fields;
 import dev.ration.wire.StandingJson;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** How reservations, and what can become of them, look to a caller. */
 final class ReservationReplies {
@@ -27,10 +31,25 @@ final class ReservationReplies {
         return millis;
     }
 
+    /** By resource, with the empty name for a reservation's only one. */
+    static Map<String, Long> amounts(Fields fields) {
+        Map<String, Long> amounts = new HashMap<>();
+        if (fields.has("items")) {
+            DemandJson.items(fields, true).forEach(line -> amounts.put(line.resource(), line.amount()));
+        } else if (fields.mentions("amount")) {
+            amounts.put("", fields.amount("amount"));
+        }
+        return amounts;
+    }
+
     /** The reply to a commit, a release or an extend. */
     static Reply of(Reserving.Outcome outcome, boolean committing) {
         if (outcome instanceof Reserving.Done done) {
             return Reply.object(200, out -> write(out, done));
+        }
+        // No Retry-After: a hold grows in the window of its reserve, so the next one brings it no room.
+        if (outcome instanceof Reserving.Refused refused) {
+            return Decisions.refusal(refused.decision());
         }
         if (outcome instanceof Reserving.Exceeded exceeded) {
             Demand.Line reserved = exceeded.reserved();

@@ -51,6 +51,7 @@ public final class UsageHistory implements Handler {
         fields.put("windowStart", Texts.instant(point.window().startMillis()));
         fields.put("windowEnd", Texts.instant(point.window().endMillis()));
         fields.put("used", point.used());
+        fields.put("fromCredit", point.fromCredit());
         fields.put("limit", point.limit() == Amounts.UNLIMITED ? null : point.limit());
         if (point.ofLevel()) {
             fields.put("peak", point.peak());
@@ -62,6 +63,10 @@ public final class UsageHistory implements Handler {
         List<String> columns = new ArrayList<>(List.of("windowStart", "windowEnd", "used", "limit"));
         if (listing.entries().stream().anyMatch(History.Point::ofLevel)) {
             columns.add("peak");
+        }
+        // Only where credits paid, so that a file which had four columns keeps them.
+        if (listing.entries().stream().anyMatch(point -> point.fromCredit() != 0)) {
+            columns.add("fromCredit");
         }
         return columns;
     }

@@ -1,5 +1,6 @@
 package dev.ration.wiring;
 
+import dev.ration.admin.Credits;
 import dev.ration.admin.Erasure;
 import dev.ration.admin.Grants;
 import dev.ration.admin.Plans;
@@ -26,6 +27,7 @@ record Administration(
         Reviews reviews,
         Policies policies,
         Grants grants,
+        Credits credits,
         Subjects subjects,
         Erasure erasure,
         Plans plans,
@@ -51,8 +53,9 @@ record Administration(
         var previews = new Previews(table, termsCache, reports, parts.time());
         return new Administration(
                 reviews,
-                new Policies(table, termsCache, reviews, previews, changes, parts.time()),
+                new Policies(table, termsCache, ledger.credits(), reviews, previews, changes, parts.time()),
                 grants,
+                new Credits(table, termsCache, ledger.credits(), reviews, changes, parts.time(), parts.random()),
                 new Subjects(table, termsCache, ledger, reviews, previews, changes),
                 new Erasure(
                         table, termsCache, ledger, grants, parts.rateRules(), reviews, parts.audit(), changes, erasers),

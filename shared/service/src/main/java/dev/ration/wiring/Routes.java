@@ -10,6 +10,7 @@ import dev.ration.operation.Check;
 import dev.ration.operation.Commit;
 import dev.ration.operation.Consume;
 import dev.ration.operation.Correct;
+import dev.ration.operation.CreditRoutes;
 import dev.ration.operation.Events;
 import dev.ration.operation.Extend;
 import dev.ration.operation.ForwardAuth;
@@ -95,6 +96,9 @@ record Routes(Parts parts, Jobs jobs, @Nullable Handler starter) {
             case GRANTS -> grants()::list;
             case GRANT -> grants()::give;
             case REVOKE_GRANT -> grants()::revoke;
+            case CREDITS -> credits()::list;
+            case GIVE_CREDIT -> credits()::give;
+            case VOID_CREDIT -> credits()::end;
             case CORRECT -> new Correct(parts.quotas(), parts.termsCache());
             case RATE_RULES -> rules()::list;
             case PUT_RATE_RULES -> rules()::put;
@@ -149,6 +153,10 @@ record Routes(Parts parts, Jobs jobs, @Nullable Handler starter) {
 
     private GrantRoutes grants() {
         return new GrantRoutes(admin().grants(), parts.time(), parts.random());
+    }
+
+    private CreditRoutes credits() {
+        return new CreditRoutes(admin().credits(), parts.time(), parts.random());
     }
 
     private RuleRoutes rules() {

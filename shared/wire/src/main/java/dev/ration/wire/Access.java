@@ -24,6 +24,7 @@ public record Access(List<String> tableActions, List<String> indexes, boolean re
             // After a change to exact counting, whatever places a hold first flushes what the counter still has.
             Operation.RESERVE,
             Operation.COMMIT,
+            Operation.EXTEND,
             Operation.FREE,
             Operation.TRANSFER,
             Operation.RECONCILE,

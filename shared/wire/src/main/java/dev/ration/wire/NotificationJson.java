@@ -24,6 +24,7 @@ public final class NotificationJson {
         fields.put("threshold", news.type() == Notification.Type.THRESHOLD ? news.threshold() : null);
         fields.put("used", news.used());
         fields.put("limit", news.limit() == Amounts.UNLIMITED ? null : news.limit());
+        fields.put("credit", news.credit());
         fields.put("at", Texts.instant(news.atMillis()));
         fields.put("graceEndsAt", instantIfSet(news.graceEndsAtMillis()));
         fields.put("resetsAt", instantIfSet(news.resetsAtMillis()));

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 /** The accounts of a report or a preview. */
 public final class ReportJson {
     /** Of the CSV. A fraction would depend on the spreadsheet's locale, so the share is left out. */
-    public static final List<String> COLUMNS = List.of("subject", "used", "limit", "windowStart", "windowEnd");
+    public static final List<String> COLUMNS =
+            List.of("subject", "used", "limit", "windowStart", "windowEnd", "fromCredit");
 
     /** So many of the accounts that would be over are listed. */
     private static final int PREVIEWED = 100;
@@ -25,6 +26,7 @@ public final class ReportJson {
         fields.put("subject", row.subject().name());
         fields.put("parent", row.parent() == null ? null : row.parent().name());
         fields.put("used", row.used());
+        fields.put("fromCredit", row.fromCredit());
         fields.put("limit", row.isLimited() ? row.limit() : null);
         fields.put("share", row.share());
         if (row.window().ends()) {

@@ -51,6 +51,9 @@ public enum Route {
     GRANTS("GET", "/quota/grants", Operation.ADMIN, Role.VIEWER),
     GRANT("POST", "/quota/grants", Operation.ADMIN, Role.SUPPORT),
     REVOKE_GRANT("DELETE", "/quota/grants/{id}", Operation.ADMIN, Role.SUPPORT),
+    CREDITS("GET", "/quota/credits", Operation.ADMIN, Role.VIEWER),
+    GIVE_CREDIT("POST", "/quota/credits", Operation.ADMIN, Role.SERVICE, Role.SUPPORT),
+    VOID_CREDIT("DELETE", "/quota/credits/{id}", Operation.ADMIN, Role.SERVICE, Role.SUPPORT),
     CORRECT("POST", "/quota/corrections", Operation.ADMIN, Role.ADMIN),
     RATE_RULES("GET", "/rate-rules", Operation.ADMIN, Role.VIEWER),
     PUT_RATE_RULES("PUT", "/rate-rules", Operation.ADMIN, Role.ADMIN),
@@ -83,16 +86,22 @@ public enum Route {
 
     private final Operation operation;
     private final Role role;
+    private final Role otherRole;
 
     /** A route, with the decoded values of its path's placeholders in order. */
     public record Match(Route route, List<String> pathValues) {}
 
     Route(String method, String path, Operation operation, Role role) {
+        this(method, path, operation, role, role);
+    }
+
+    Route(String method, String path, Operation operation, Role role, Role otherRole) {
         this.method = method;
         this.path = path;
         this.pieces = path.split("\\{\\w+}", -1);
         this.operation = operation;
         this.role = role;
+        this.otherRole = otherRole;
     }
 
     /** Those that the functions have too: all but Envoy's and the keys'. */
@@ -138,7 +147,7 @@ public enum Route {
 
     /** Every role may do what a viewer may, and an admin may do everything. */
     public boolean admits(Role caller) {
-        return role == Role.VIEWER || caller == role || caller == Role.ADMIN;
+        return role == Role.VIEWER || caller == role || caller == otherRole || caller == Role.ADMIN;
     }
 
     /** What this route means from a caller whose role is known. A function learns a role only from the route. */

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.ration.quota.CreditFigures;
 import dev.ration.quota.Decision;
 import dev.ration.quota.Standing;
 import dev.ration.terms.Resource;
@@ -40,6 +41,9 @@ public final class StandingJson {
             each(Resource.Unit.class, ",\"unit\":\"", "\",\"limit\":");
     private static final byte[] USED = literal(",\"used\":");
     private static final byte[] RESERVED = literal(",\"reserved\":");
+    private static final byte[] CREDIT = literal(",\"credit\":");
+    private static final byte[] FROM_CREDIT = literal(",\"fromCredit\":");
+    private static final byte[] NO_CREDIT = literal(",\"credit\":0,\"fromCredit\":0");
     private static final byte[] REMAINING = literal(",\"remaining\":");
     private static final byte[] WARNING = literal(",\"warning\":");
     private static final Map<Standing.State, byte[]> STATE_AVAILABLE =
@@ -133,6 +137,12 @@ public final class StandingJson {
         out.put(USED).number(standing.used());
         out.put(RESERVED).number(standing.reserved());
         amount(out.put(REMAINING), standing.remaining());
+        CreditFigures credit = standing.credit();
+        if (credit.remaining() == 0 && credit.used() == 0) {
+            out.put(NO_CREDIT);
+        } else {
+            out.put(CREDIT).number(credit.remaining()).put(FROM_CREDIT).number(credit.used());
+        }
         out.put(WARNING).number(standing.warning());
         amount(out.put(requireNonNull(STATE_AVAILABLE.get(standing.state()))), standing.available());
         if (limitedBy == null) {

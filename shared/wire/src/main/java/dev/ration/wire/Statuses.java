@@ -11,7 +11,7 @@ public final class Statuses {
             case INVALID, MALFORMED_JSON, MALFORMED_REQUEST -> 400;
             case UNAUTHORIZED -> 401;
             case FORBIDDEN -> 403;
-            case NO_GRANT, NO_JOB, NO_KEY, NO_POLICY, NO_RESERVATION, NO_ROUTE, NO_RULE, NO_SUBJECT -> 404;
+            case NO_CREDIT, NO_GRANT, NO_JOB, NO_KEY, NO_POLICY, NO_RESERVATION, NO_ROUTE, NO_RULE, NO_SUBJECT -> 404;
             case METHOD_NOT_ALLOWED -> 405;
             case TOO_SLOW -> 408;
             case AMBIGUOUS,
@@ -19,6 +19,7 @@ public final class Statuses {
                     COMMITTED,
                     EXPIRED,
                     HAS_CHILDREN,
+                    HAS_CREDITS,
                     HOLDS_OPEN,
                     IN_PROGRESS,
                     NOT_EMBEDDED,
@@ -34,6 +35,7 @@ public final class Statuses {
                     ID_REUSED,
                     IN_THE_FUTURE,
                     MIXED_COUNTING,
+                    NEEDS_WINDOW,
                     NOT_A_LEVEL,
                     NOT_EXACT,
                     NOT_LIMITED,
@@ -41,6 +43,7 @@ public final class Statuses {
                     NO_EFFECT,
                     SIMILAR_PLAN,
                     TOO_LARGE,
+                    TOO_MANY_CREDITS,
                     TOO_MANY_GRANTS,
                     TOO_MANY_KEYS,
                     TOO_MANY_RULES,

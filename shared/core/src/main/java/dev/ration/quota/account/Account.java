@@ -2,6 +2,7 @@ package dev.ration.quota.account;
 
 import dev.ration.jobs.Queue;
 import dev.ration.quota.Balance;
+import dev.ration.quota.CreditFigures;
 import dev.ration.table.Condition;
 import dev.ration.table.Item;
 import dev.ration.table.Schema;
@@ -34,6 +35,14 @@ public record Account(AccountKey key, Item main, List<Item> lanes) {
     /** The part of {@code used} that is not its descendants', less what frees under way have claimed. */
     public static final String OWN = "own";
 
+    /** What credits have paid of a window, and hold of it. Neither is part of {@code used} or {@code total}. */
+    static final String FROM_CREDIT = "fromCredit";
+
+    static final String CREDIT_RESERVED = "creditReserved";
+
+    /** Rises when a hold that lowers a window is placed, and when it is settled. */
+    public static final String REFUNDS = "refunds";
+
     public static final String HOLDS = "holds";
     public static final String GRACE_ENDS_AT = "graceEndsAt";
 
@@ -53,8 +62,31 @@ public record Account(AccountKey key, Item main, List<Item> lanes) {
         return Queue.EXPIRE.markAtOnce(new Update(key.key()).add(VERSION, 1), nowMillis);
     }
 
+    /** Without what credits paid, as the limit judges it. */
     public long used() {
         return sum(USED);
+    }
+
+    public long fromCredit() {
+        return sum(FROM_CREDIT);
+    }
+
+    /** What answers call {@code used}. */
+    public long usedWithCredit() {
+        return used() + fromCredit();
+    }
+
+    /** Used plus reserved, with what credits pay. */
+    public long totalWithCredit() {
+        return total() + fromCredit() + sum(CREDIT_RESERVED);
+    }
+
+    public CreditFigures creditFigures(List<CreditBalance> credits, long nowMillis) {
+        return new CreditFigures(
+                fromCredit(),
+                sum(CREDIT_RESERVED),
+                CreditBalance.remaining(credits, nowMillis),
+                CreditBalance.unspent(credits, nowMillis) > 0);
     }
 
     /** Used plus reserved. */
@@ -105,7 +137,7 @@ public record Account(AccountKey key, Item main, List<Item> lanes) {
     public long reservedAt(long nowMillis) {
         return reservations()
                 .filter(hold -> !hold.isOverdue(nowMillis))
-                .mapToLong(Hold::amount)
+                .mapToLong(Hold::growth)
                 .sum();
     }
 
@@ -153,7 +185,7 @@ public record Account(AccountKey key, Item main, List<Item> lanes) {
     /** What was counted fast passes for the subject's own, as far as that keeps its share between 0 and what is used. */
     private long ownByCounter() {
         long counted = Figures.countedFast(this);
-        return counted == 0 ? 0 : Math.max(0, Math.min(used(), ownOnLedger() + counted)) - ownOnLedger();
+        return counted == 0 ? 0 : Math.max(0, Math.min(usedWithCredit(), ownOnLedger() + counted)) - ownOnLedger();
     }
 
     private Stream<Hold> reservations() {
@@ -168,7 +200,7 @@ public record Account(AccountKey key, Item main, List<Item> lanes) {
         return main.number(Profile.GENERATION);
     }
 
-    List<Item> items() {
+    public List<Item> items() {
         return Stream.concat(Stream.of(main), lanes.stream()).toList();
     }
 
@@ -195,12 +227,12 @@ public record Account(AccountKey key, Item main, List<Item> lanes) {
 
     /** False for one that has had only holds, which may have been placed for a window that never opened. */
     public boolean wasUsed() {
-        return has(USED);
+        return has(USED) || has(FROM_CREDIT);
     }
 
     /** Whether a hold was ever charged here. A window also has usage from flushes, which place no hold. */
     public boolean wasCharged() {
-        return has(key.isLevel() ? USED : Figures.SETTLED);
+        return has(key.isLevel() ? USED : Figures.SETTLED) || has(FROM_CREDIT);
     }
 
     public boolean has(String name) {

@@ -2,12 +2,29 @@ package dev.ration.quota.account;
 
 import dev.ration.table.Key;
 import dev.ration.table.TableKeys;
+import dev.ration.terms.Credit;
 import dev.ration.terms.Terms;
 import dev.ration.terms.subject.Subject;
 import org.jspecify.annotations.Nullable;
 
-/** Names an account: a subject, a resource and, unless it is a level, the start of a window. */
-public record AccountKey(Subject subject, String resource, long windowStartMillis) {
+/**
+ * Names an account: a subject, a resource and, unless it is a level or a credit, the start of a window.
+ *
+ * @param credit the name of a credit's account, and otherwise empty
+ */
+public record AccountKey(Subject subject, String resource, long windowStartMillis, String credit) {
+    public AccountKey(Subject subject, String resource, long windowStartMillis) {
+        this(subject, resource, windowStartMillis, "");
+    }
+
+    public static AccountKey of(Credit credit) {
+        return new AccountKey(credit.subject(), credit.resource(), TableKeys.NO_WINDOW, credit.account());
+    }
+
+    public static AccountKey of(TableKeys.CreditParts parts) {
+        return new AccountKey(new Subject(parts.subject()), parts.resource(), TableKeys.NO_WINDOW, parts.name());
+    }
+
     public static AccountKey level(Subject subject, String resource) {
         return new AccountKey(subject, resource, TableKeys.NO_WINDOW);
     }
@@ -22,7 +39,11 @@ public record AccountKey(Subject subject, String resource, long windowStartMilli
     /** Null for an item that is not an account. */
     public static @Nullable AccountKey parse(Key key) {
         TableKeys.Parts parts = TableKeys.accountOf(key);
-        return parts == null ? null : of(parts);
+        if (parts != null) {
+            return of(parts);
+        }
+        TableKeys.CreditParts credit = TableKeys.creditAccountOf(key);
+        return credit == null ? null : of(credit);
     }
 
     public static AccountKey of(TableKeys.Parts parts) {
@@ -30,11 +51,21 @@ public record AccountKey(Subject subject, String resource, long windowStartMilli
     }
 
     public boolean isLevel() {
-        return windowStartMillis == TableKeys.NO_WINDOW;
+        return !isWindow() && !isCredit();
+    }
+
+    public boolean isWindow() {
+        return windowStartMillis != TableKeys.NO_WINDOW;
+    }
+
+    public boolean isCredit() {
+        return !credit.isEmpty();
     }
 
     public Key key() {
-        return TableKeys.account(subject.name(), resource, windowStartMillis);
+        return isCredit()
+                ? TableKeys.creditAccount(subject.name(), resource, credit)
+                : TableKeys.account(subject.name(), resource, windowStartMillis);
     }
 
     /** The item of a lane, or with an empty name the account's own.  */

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads accounts and settles their holds, whether they are one item or spread over lanes. */
 public final class Accounts {
@@ -110,6 +111,20 @@ public final class Accounts {
 
     public Uni<Void> retime(Hold hold, long deadlineMillis) {
         return table.update(hold.retiming(deadlineMillis, time.nowMillis())).replaceWithVoid();
+    }
+
+    /** Does one half of a growth: {@code old} becomes the hold that has grown, or leaves it its room. */
+    public Uni<Void> replace(Hold old, @Nullable Hold grown) {
+        return table.update(old.givingWay(grown, time.nowMillis()))
+                .invoke(written -> written.ifPresent(item -> busy.note(old.account(), item)))
+                .replaceWithVoid();
+    }
+
+    /** Deletes an account and its lanes. */
+    public Uni<Void> delete(Account account) {
+        return table.delete(account.key().key())
+                .chain(() -> Steps.each(account.lanes(), lane -> table.delete(lane.key())))
+                .invoke(() -> busy.forget(account.key()));
     }
 
     public BusyAccounts busy() {

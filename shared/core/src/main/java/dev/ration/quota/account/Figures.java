@@ -102,6 +102,10 @@ public final class Figures {
                 + account.main().number(OUTAGE);
     }
 
+    public static Condition nothingFromCredit() {
+        return Condition.atMost(Account.FROM_CREDIT, 0);
+    }
+
     public static Condition neverFlushed() {
         return Condition.absent(ADDED);
     }
@@ -121,13 +125,16 @@ public final class Figures {
     }
 
     static Update holding(Update update, Hold hold) {
-        return update.add(Account.TOTAL, hold.growth());
+        return update.add(Account.TOTAL, hold.growth())
+                .add(Account.CREDIT_RESERVED, Math.max(0, hold.split().credit()));
     }
 
     static Update settling(Update update, Hold hold, long charged) {
         return update.add(Account.USED, hold.usage(charged))
                 .add(Account.TOTAL, hold.usage(charged) - hold.growth())
-                .add(SETTLED, hold.account().isLevel() ? 0 : charged);
+                .add(Account.FROM_CREDIT, hold.creditIn(charged))
+                .add(Account.CREDIT_RESERVED, -Math.max(0, hold.split().credit()))
+                .add(SETTLED, hold.account().isWindow() ? hold.usage(charged) : 0);
     }
 
     /** Adds all that sealed lanes have counted to their account's own item. */

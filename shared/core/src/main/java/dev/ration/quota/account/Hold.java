@@ -5,12 +5,13 @@ import dev.ration.table.Condition;
 import dev.ration.table.Update;
 import java.util.EnumSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One attempt's claim on one account, kept as one short attribute of the account's item. A negative amount is a free.
  *
  * @param lane the lane that it is in, or empty for the account's own item
- * @param slot the attribute: a mark, and the hash of the reservation's id
+ * @param slot the attribute: a mark, the hash of the reservation's id, and a number where it has several holds here
  * @param token drawn anew for each attempt; the reservation names the one that counts
  */
 public record Hold(
@@ -21,7 +22,8 @@ public record Hold(
         long amount,
         long placedAtMillis,
         long deadlineMillis,
-        Set<Trait> traits) {
+        Set<Trait> traits,
+        Split split) {
     /** How long an attempt gets to write its reservation before others may call it dead. */
     public static final long ATTEMPT_MILLIS = 5 * Time.SECOND;
 
@@ -29,6 +31,9 @@ public record Hold(
 
     /** A forced commit places new holds while the reservation's first ones may still be there. */
     public static final String FORCED_MARK = "!";
+
+    /** What a reservation grows by is held apart at first. */
+    public static final String GROWTH_MARK = "^";
 
     private static final int RADIX = 36;
 
@@ -51,8 +56,24 @@ public record Hold(
         }
     }
 
+    public Hold(
+            AccountKey account,
+            String lane,
+            String slot,
+            String token,
+            long amount,
+            long placedAtMillis,
+            long deadlineMillis,
+            Set<Trait> traits) {
+        this(account, lane, slot, token, amount, placedAtMillis, deadlineMillis, traits, Split.NONE);
+    }
+
+    public static String numbered(String slot, long number) {
+        return number == 0 ? slot : slot + "." + number;
+    }
+
     static boolean isSlot(String attribute) {
-        return attribute.startsWith(MARK) || attribute.startsWith(FORCED_MARK);
+        return attribute.startsWith(MARK) || attribute.startsWith(FORCED_MARK) || attribute.startsWith(GROWTH_MARK);
     }
 
     public static Hold read(AccountKey account, String lane, String slot, String value) {
@@ -71,7 +92,10 @@ public record Hold(
                 Long.parseLong(parts[1], RADIX),
                 Long.parseLong(parts[2], RADIX),
                 Long.parseLong(parts[3], RADIX),
-                traits);
+                traits,
+                parts.length == 5
+                        ? Split.NONE
+                        : new Split(Long.parseLong(parts[5], RADIX), Long.parseLong(parts[6], RADIX), parts[7]));
     }
 
     public boolean is(Trait trait) {
@@ -85,18 +109,27 @@ public record Hold(
                 letters.append(trait.letter);
             }
         }
-        return String.join(
+        String plain = String.join(
                 " ",
                 token,
                 Long.toString(amount, RADIX),
                 Long.toString(placedAtMillis, RADIX),
                 Long.toString(deadlineMillis, RADIX),
                 letters);
+        return split.equals(Split.NONE)
+                ? plain
+                : String.join(
+                        " ",
+                        plain,
+                        Long.toString(split.credit(), RADIX),
+                        Long.toString(split.after(), RADIX),
+                        split.payment());
     }
 
     /** The hash that its reservation is stored under. */
     public String hash() {
-        return slot.substring(1);
+        int number = slot.indexOf('.');
+        return slot.substring(1, number < 0 ? slot.length() : number);
     }
 
     public boolean isOverdue(long nowMillis) {
@@ -115,15 +148,54 @@ public record Hold(
 
     /** What charging an amount adds to the account's usage. */
     long usage(long charged) {
-        return is(Trait.INTERNAL) ? 0 : charged;
+        return is(Trait.INTERNAL) ? 0 : charged - creditIn(charged);
+    }
+
+    /** The part of a charge that credits pay. */
+    public long creditIn(long charged) {
+        return split.creditIn(charged, amount);
     }
 
     public Hold inLane(String name) {
-        return new Hold(account, name, slot, token, amount, placedAtMillis, deadlineMillis, traits);
+        return new Hold(account, name, slot, token, amount, placedAtMillis, deadlineMillis, traits, split);
     }
 
     public Hold withAmount(long other) {
-        return new Hold(account, lane, slot, token, other, placedAtMillis, deadlineMillis, traits);
+        return new Hold(account, lane, slot, token, other, placedAtMillis, deadlineMillis, traits, split);
+    }
+
+    public Hold withSplit(Split other) {
+        return new Hold(account, lane, slot, token, amount, placedAtMillis, deadlineMillis, traits, other);
+    }
+
+    /** The hold on a credit's account for a part of this one. */
+    public Hold onCredit(AccountKey credit, int number, long part, Payment payment) {
+        Set<Trait> shared = EnumSet.of(Trait.DECIDED, Trait.SILENT);
+        shared.retainAll(traits);
+        return new Hold(
+                credit,
+                "",
+                numbered(slot, number),
+                token,
+                part,
+                placedAtMillis,
+                deadlineMillis,
+                shared,
+                new Split(0, 0, payment.name()));
+    }
+
+    /** This hold once it has taken in a later one, whose token it gets so that no write meant for the smaller finds it. */
+    public Hold plus(Hold more) {
+        return new Hold(
+                account,
+                lane,
+                slot,
+                more.token,
+                amount + more.amount,
+                more.placedAtMillis,
+                more.deadlineMillis,
+                traits,
+                split.plus(more.split, more.amount));
     }
 
     /** Adds the hold. It is never repeatable: a copy that landed after the commit would be charged again. */
@@ -131,6 +203,7 @@ public record Hold(
         return Figures.holding(touching(placedAtMillis), this)
                 .set(slot, value())
                 .add(Account.HOLDS, 1)
+                .add(Account.REFUNDS, isRefund() ? 1 : 0)
                 .add(Account.OWN, isClaim() ? amount : 0)
                 .when(Condition.absent(slot));
     }
@@ -140,19 +213,34 @@ public record Hold(
         long own = !is(Trait.OWN) ? 0 : isClaim() ? charged - amount : charged;
         return Figures.settling(stillThere(nowMillis), this, charged)
                 .remove(slot)
+                .add(split.payment(), split.payment().isEmpty() ? 0 : charged)
+                .add(Account.REFUNDS, isRefund() ? 1 : 0)
                 .add(Account.HOLDS, -1)
                 .add(Account.OWN, own)
                 .add(
                         is(Trait.DECIDED) ? Account.UNANNOUNCED : Account.COMMITTED,
                         is(Trait.OWN) && account.isLevel() ? Math.abs(charged) : 0)
-                .add(Account.SILENT, is(Trait.SILENT) ? charged : 0)
+                .add(Account.SILENT, is(Trait.SILENT) ? usage(charged) : 0)
                 .add(Account.CORRECTIONS, is(Trait.CORRECTION) && is(Trait.OWN) && charged != 0 ? 1 : 0)
                 .add(Account.DAY + Math.floorDiv(nowMillis, Time.DAY), account.isLevel() ? usage(charged) : 0);
     }
 
     Update retiming(long deadline, long nowMillis) {
         return stillThere(nowMillis)
-                .set(slot, new Hold(account, lane, slot, token, amount, placedAtMillis, deadline, traits).value());
+                .set(
+                        slot,
+                        new Hold(account, lane, slot, token, amount, placedAtMillis, deadline, traits, split).value());
+    }
+
+    /** Leaves the account's total as it is: {@code grown} is settled for the room of all that it replaces. */
+    Update givingWay(@Nullable Hold grown, long nowMillis) {
+        return grown == null
+                ? stillThere(nowMillis).remove(slot).add(Account.HOLDS, -1)
+                : stillThere(nowMillis).set(slot, grown.value());
+    }
+
+    public boolean isRefund() {
+        return amount < 0 && account.isWindow();
     }
 
     private Update stillThere(long nowMillis) {

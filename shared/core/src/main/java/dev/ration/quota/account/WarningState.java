@@ -45,18 +45,22 @@ record WarningState(int warned, long warnedLimit, long graceEndsAtMillis, boolea
                 .set("silentSeen", silentSeen == 0 ? null : silentSeen);
     }
 
-    /** The state follows what is used. Notices are only for what would have happened without the silent charges too. */
-    Step next(Terms terms, long used, long silent, long nowMillis) {
-        Step step = follow(terms, used, silent, nowMillis);
+    /**
+     * The state follows what is used. Notices are only for what would have happened without the silent charges too.
+     *
+     * @param credited whether the subject has credit left, and so is not in grace
+     */
+    Step next(Terms terms, long used, long silent, boolean credited, long nowMillis) {
+        Step step = follow(terms, used, silent, credited, nowMillis);
         if (silent == silentSeen) {
             return step;
         }
-        List<Notice> anyway = follow(terms, used - (silent - silentSeen), silent, nowMillis).notices;
+        List<Notice> anyway = follow(terms, used - (silent - silentSeen), silent, credited, nowMillis).notices;
         return new Step(
                 step.state, step.notices.stream().filter(anyway::contains).toList());
     }
 
-    private Step follow(Terms terms, long used, long silent, long nowMillis) {
+    private Step follow(Terms terms, long used, long silent, boolean credited, long nowMillis) {
         Policy policy = terms.policy();
         long windowEnd = terms.window().endMillis();
         List<Notice> notices = new ArrayList<>(0);
@@ -78,7 +82,7 @@ record WarningState(int warned, long warnedLimit, long graceEndsAtMillis, boolea
         if (nowMillis >= windowEnd) {
             return new Step(new WarningState(highest, itsLimit, graceEndsAtMillis, graceEnded, silent), notices);
         }
-        if (policy == null || !terms.isEnforced() || used <= terms.limit()) {
+        if (policy == null || !terms.isEnforced() || used <= terms.limit() || credited) {
             if (graceEndsAtMillis != 0 && !terms.isShadow()) {
                 notices.add(new Notice(Notification.Type.RECOVERED, 0));
             }

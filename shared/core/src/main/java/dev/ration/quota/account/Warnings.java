@@ -8,6 +8,7 @@ import dev.ration.table.Condition;
 import dev.ration.table.Table;
 import dev.ration.table.TableKeys;
 import dev.ration.table.Update;
+import dev.ration.terms.Chain;
 import dev.ration.terms.Terms;
 import dev.ration.terms.TermsCache;
 import dev.ration.value.Texts;
@@ -28,13 +29,23 @@ public final class Warnings {
     private final Table table;
     private final TermsCache termsCache;
     private final Accounts accounts;
+    private final CreditBalances credits;
+    private final CreditWarnings creditWarnings;
     private final Notifications notifications;
     private final Time time;
 
-    public Warnings(Table table, TermsCache termsCache, Accounts accounts, Notifications notifications, Time time) {
+    public Warnings(
+            Table table,
+            TermsCache termsCache,
+            Accounts accounts,
+            CreditBalances credits,
+            Notifications notifications,
+            Time time) {
         this.table = table;
         this.termsCache = termsCache;
         this.accounts = accounts;
+        this.credits = credits;
+        this.creditWarnings = new CreditWarnings(table, credits, notifications, time);
         this.notifications = notifications;
         this.time = time;
     }
@@ -45,24 +56,43 @@ public final class Warnings {
         return state.graceEndsAtMillis() == 0 || state.graceEnded() ? Time.NEVER : state.graceEndsAtMillis();
     }
 
-    /** Whether a review would change the account's state. No I/O. */
-    public boolean hasWork(Terms terms, Account account) {
-        WarningState state = WarningState.read(account.main());
-        return AccountKey.of(terms).equals(account.key())
-                && !step(state, terms, account).state().equals(state);
+    /** Whether a review would change the account's state. With no credits that takes no I/O. */
+    public Uni<Boolean> hasWork(Terms terms, Account account) {
+        return credits.glance(terms, account, List.of()).map(balances -> hasWork(terms, account, balances));
     }
 
     /** Does what the account's figures call for, and gives the account after it. With nothing to do it costs nothing. */
     public Uni<Account> review(Terms terms, Account account) {
-        if (!hasWork(terms, account)) {
+        return review(terms, account, List.of());
+    }
+
+    /** {@code seen} are accounts that have just been read or written, credits' among them. */
+    public Uni<Account> review(Terms terms, Account account, List<Account> seen) {
+        return terms.credits().isEmpty()
+                ? reviewWith(terms, account, List.of())
+                : credits.glance(terms, account, seen).chain(balances -> reviewWith(terms, account, balances));
+    }
+
+    /** For a caller that has the balances of the terms' credits. */
+    public Uni<Account> reviewWith(Terms terms, Account account, List<CreditBalance> balances) {
+        if (!hasWork(terms, account, balances) && !creditWarnings.hasWork(balances)) {
             return Steps.just(account);
         }
         // Cached terms must not end a grace that a newer cut has started, nor lanes of mixed ages start one.
         return termsCache
                 .chain(terms.subject(), terms.resource().name(), terms.window().startMillis(), 0)
-                .chain(chain -> (account.isBusy() ? accounts.read(account.key()) : Steps.just(account))
-                        .chain(current -> write(chain.own(), current, 1)))
+                .map(Chain::own)
+                .chain(fresh -> (account.isBusy() ? accounts.read(account.key()) : Steps.just(account))
+                        .chain(current -> credits.refresh(fresh, current)
+                                .call(read -> creditWarnings.review(fresh, current, read))
+                                .chain(read -> write(fresh, current, read, 1))))
                 .chain(reviewed -> publish(terms, reviewed));
+    }
+
+    private boolean hasWork(Terms terms, Account account, List<CreditBalance> balances) {
+        WarningState state = WarningState.read(account.main());
+        return AccountKey.of(terms).equals(account.key())
+                && !step(state, terms, account, balances).state().equals(state);
     }
 
     /** Stores the notifications that wait in the account, and takes them out of it. */
@@ -82,13 +112,13 @@ public final class Warnings {
                 .replaceWith(account);
     }
 
-    private Uni<Account> write(Terms terms, Account account, int round) {
-        if (!hasWork(terms, account) || round > ROUNDS) {
+    private Uni<Account> write(Terms terms, Account account, List<CreditBalance> balances, int round) {
+        if (!hasWork(terms, account, balances) || round > ROUNDS) {
             return Steps.just(account);
         }
         long number = account.main().number(STEP);
         long now = time.nowMillis();
-        WarningState.Step step = step(WarningState.read(account.main()), terms, account);
+        WarningState.Step step = step(WarningState.read(account.main()), terms, account, balances);
         Update update = step.state()
                 .write(Account.touch(account.key(), time.nowMillis()))
                 .add(STEP, 1)
@@ -110,7 +140,8 @@ public final class Warnings {
                                     step.state().graceEndsAtMillis(),
                                     terms.ceiling(),
                                     notice.type() == Notification.Type.THRESHOLD
-                                            && notice.threshold() < step.state().warned())
+                                            && notice.threshold() < step.state().warned(),
+                                    CreditBalance.unspent(balances, now))
                             .map(String::valueOf)
                             .collect(Collectors.joining(" ")));
         }
@@ -118,11 +149,13 @@ public final class Warnings {
                 .chain(written -> written.isPresent()
                         ? accounts.after(account.key(), written.get())
                         : accounts.read(account.key()))
-                .chain(next -> write(terms, next, round + 1));
+                .chain(next -> write(terms, next, balances, round + 1));
     }
 
-    private WarningState.Step step(WarningState state, Terms terms, Account account) {
-        return state.next(terms, account.used(), account.sum(Account.SILENT), time.nowMillis());
+    private WarningState.Step step(WarningState state, Terms terms, Account account, List<CreditBalance> balances) {
+        long now = time.nowMillis();
+        return state.next(
+                terms, account.used(), account.sum(Account.SILENT), CreditBalance.unspent(balances, now) > 0, now);
     }
 
     private static Notification notification(String id, String stored, Terms terms) {
@@ -139,8 +172,9 @@ public final class Warnings {
                 Long.parseLong(parts[4]),
                 Long.parseLong(parts[5]),
                 terms.window().ends() ? terms.window().endMillis() : 0,
-                // Format 1 may end before these two.
+                // Format 1 may end before these.
                 parts.length > 6 ? Long.parseLong(parts[6]) : terms.ceiling(),
-                parts.length > 7 && Boolean.parseBoolean(parts[7]));
+                parts.length > 7 && Boolean.parseBoolean(parts[7]),
+                parts.length > 8 ? Long.parseLong(parts[8]) : 0);
     }
 }

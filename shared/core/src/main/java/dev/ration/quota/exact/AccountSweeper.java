@@ -34,6 +34,7 @@ public final class AccountSweeper {
     private final Accounts accounts;
     private final Reservations reservations;
     private final Warnings warnings;
+    private final CreditSweeper credits;
     private final Lanes lanes;
     private final DailyPoints points;
 
@@ -46,6 +47,7 @@ public final class AccountSweeper {
             Accounts accounts,
             Reservations reservations,
             Warnings warnings,
+            CreditSweeper credits,
             Lanes lanes,
             DailyPoints points,
             ReportIndex reportIndex,
@@ -55,6 +57,7 @@ public final class AccountSweeper {
         this.accounts = accounts;
         this.reservations = reservations;
         this.warnings = warnings;
+        this.credits = credits;
         this.lanes = lanes;
         this.points = points;
 
@@ -75,16 +78,19 @@ public final class AccountSweeper {
                             ? Steps.just(found)
                             : reservations.resolve(ripe).chain(() -> accounts.read(key)))
                     .chain(lanes::foldIfIdle)
-                    .chain(account -> termsCache
-                            .chain(
-                                    key.subject(),
-                                    key.resource(),
-                                    Math.max(0, key.windowStartMillis()),
-                                    Cached.TO_REFUSE_MILLIS)
-                            .chain(chain -> review(chain.own(), account, ripe)))
+                    .chain(account -> key.isCredit()
+                            ? credits.review(account, holdsDue(account, ripe))
+                            : termsCache
+                                    .chain(
+                                            key.subject(),
+                                            key.resource(),
+                                            Math.max(0, key.windowStartMillis()),
+                                            Cached.TO_REFUSE_MILLIS)
+                                    .chain(chain -> review(chain.own(), account, ripe)))
                     .chain(postponed -> postponed
                             ? Steps.done()
-                            : keepDue(found.main(), now).chain(() -> withdrawIfErased(found)))
+                            : keepDue(found.main(), now)
+                                    .chain(() -> key.isCredit() ? Steps.done() : withdrawIfErased(found)))
                     .replaceWith(
                             ripe.stream().filter(hold -> hold.isOverdue(now)).count());
         });
@@ -97,9 +103,11 @@ public final class AccountSweeper {
                 .chain(published -> warnings.review(terms, published))
                 .call(reviewed -> points.file(terms, reviewed))
                 .call(reportIndex::file)
-                .chain(reviewed -> reviewed.isBusy() || warnings.hasWork(terms, reviewed)
-                        ? Steps.just(false)
-                        : table.update(postponed(terms, reviewed, resolved)).map(Optional::isPresent));
+                .chain(reviewed -> (reviewed.isBusy() ? Steps.just(true) : warnings.hasWork(terms, reviewed))
+                        .chain(due -> due
+                                ? Steps.just(false)
+                                : table.update(postponed(terms, reviewed, resolved))
+                                        .map(Optional::isPresent)));
     }
 
     private Uni<Void> enter(Terms terms, Account account) {
@@ -127,11 +135,7 @@ public final class AccountSweeper {
 
     /** Lands only if nothing was written since the account was read; otherwise that write's marker stands. */
     private Update postponed(Terms terms, Account account, List<Hold> resolved) {
-        Set<String> checked = resolved.stream().map(Hold::token).collect(Collectors.toSet());
-        long next = account.holds().stream()
-                .mapToLong(hold -> checked.contains(hold.token()) ? hold.deadlineMillis() : ripeAt(hold))
-                .min()
-                .orElse(Time.NEVER);
+        long next = holdsDue(account, resolved);
         long windowEnd = account.windowEnd(terms.window().endMillis());
         long graceEnd = Warnings.pendingGraceEnd(account);
         if (graceEnd < windowEnd && time.nowMillis() < windowEnd) {
@@ -149,6 +153,14 @@ public final class AccountSweeper {
                         ? Queue.clear(update)
                         : Queue.ROLLOVER.markBy(update, Math.max(windowEnd, time.nowMillis())))
                 .repeatable();
+    }
+
+    private static long holdsDue(Account account, List<Hold> resolved) {
+        Set<String> checked = resolved.stream().map(Hold::token).collect(Collectors.toSet());
+        return account.holds().stream()
+                .mapToLong(hold -> checked.contains(hold.token()) ? hold.deadlineMillis() : ripeAt(hold))
+                .min()
+                .orElse(Time.NEVER);
     }
 
     /** From when a hold is worth resolving: its attempt has had its time, or its deadline has come. */

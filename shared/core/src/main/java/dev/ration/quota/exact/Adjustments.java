@@ -88,7 +88,7 @@ final class Adjustments {
             int tries) {
         return read.apply(AccountKey.of(chain.own())).chain(account -> {
             long corrections = account.sum(Account.CORRECTIONS);
-            long descendants = account.used() - account.own();
+            long descendants = account.usedWithCredit() - account.own();
             if (tries > CORRECTION_TRIES) {
                 return Steps.fail(Outage.busy("The account is being corrected by others"));
             }
@@ -100,10 +100,10 @@ final class Adjustments {
                         + " of it; correct them instead";
                 return Steps.fail(new Problem(Code.BELOW_DESCENDANTS, detail).at("used"));
             }
-            if (used == account.used()) {
+            if (used == account.usedWithCredit()) {
                 return Steps.done();
             }
-            var demand = Demand.of(chain.subject(), chain.resource().name(), used - account.used());
+            var demand = Demand.of(chain.subject(), chain.resource().name(), used - account.usedWithCredit());
             Reservation draft = Reservation.committed(
                     "correct", TableKeys.correctionId(account.key().key(), corrections), demand);
             return protocol.run(draft, kind, true, List.of(chain))

@@ -4,25 +4,36 @@ import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Outage;
 import dev.ration.quota.Balance;
+import dev.ration.quota.CreditFigures;
 import dev.ration.quota.Decision;
 import dev.ration.quota.Demand;
 import dev.ration.quota.account.Account;
 import dev.ration.quota.account.AccountKey;
 import dev.ration.quota.account.Accounts;
+import dev.ration.quota.account.CreditBalance;
+import dev.ration.quota.account.CreditBalances;
+import dev.ration.quota.account.Hold;
 import dev.ration.quota.account.Warnings;
 import dev.ration.terms.Chain;
 import dev.ration.terms.Terms;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Works out the answer to a request on the ledger, from the accounts that it has seen and reads of the rest. */
 final class ExactDecisions {
+    private static final int RESOLVED_AT_ONCE = 64;
+
     private final Accounts accounts;
+    private final CreditBalances credits;
+    private final Reservations reservations;
     private final Warnings warnings;
     private final Time time;
 
-    ExactDecisions(Accounts accounts, Warnings warnings, Time time) {
+    ExactDecisions(Accounts accounts, CreditBalances credits, Reservations reservations, Warnings warnings, Time time) {
+        this.credits = credits;
+        this.reservations = reservations;
         this.accounts = accounts;
         this.warnings = warnings;
         this.time = time;
@@ -34,13 +45,13 @@ final class ExactDecisions {
 
     /** The standings after a change that has been made. */
     Uni<Decision.Allowed> granted(List<Chain> chains, List<Account> seen) {
-        return balances(chains, seen, accounts::glance)
+        return balances(chains, seen, accounts::glance, null)
                 .map(balances -> Decision.granted(chains, balances, time.nowMillis()));
     }
 
     /** The account that was full is judged as it was seen then, whatever has happened to it since. */
     Uni<Decision.Refused> refusal(Demand demand, Protocol.Refused refused) {
-        return judge(demand, refused.chains(), List.of(refused.full()), accounts::glance)
+        return judge(demand, refused.chains(), List.of(refused.full()), accounts::glance, refused)
                 .map(decision -> {
                     if (decision instanceof Decision.Refused refusal) {
                         return refusal;
@@ -51,19 +62,55 @@ final class ExactDecisions {
 
     Uni<Decision> judge(
             Demand demand, List<Chain> chains, List<Account> seen, Function<AccountKey, Uni<Account>> read) {
+        return judge(demand, chains, seen, read, null);
+    }
+
+    private Uni<Decision> judge(
+            Demand demand,
+            List<Chain> chains,
+            List<Account> seen,
+            Function<AccountKey, Uni<Account>> read,
+            Protocol.@Nullable Refused refused) {
         return accounts.bringIn(chains)
-                .chain(() -> balances(chains, seen, read))
+                .chain(() -> balances(chains, seen, read, refused))
                 .map(balances -> Decision.judge(demand, chains, balances, time.nowMillis()));
     }
 
     /** Whatever sees an account also reviews it, so that warnings and grace need not wait for the sweeper. */
     private Uni<List<List<Balance>>> balances(
-            List<Chain> chains, List<Account> seen, Function<AccountKey, Uni<Account>> read) {
+            List<Chain> chains,
+            List<Account> seen,
+            Function<AccountKey, Uni<Account>> read,
+            Protocol.@Nullable Refused refused) {
         return Steps.all(
                 chains,
                 chain -> Steps.all(
                         chain.terms(),
-                        terms -> find(AccountKey.of(terms), seen, read).chain(account -> reviewed(terms, account))));
+                        terms -> find(AccountKey.of(terms), seen, read)
+                                .chain(account -> terms.credits().isEmpty()
+                                        ? reviewed(terms, account, List.of())
+                                        : withCredits(terms, account, seen, refused))));
+    }
+
+    private Uni<Balance> withCredits(
+            Terms terms, Account account, List<Account> seen, Protocol.@Nullable Refused refused) {
+        return credits.glance(terms, account, seen)
+                .chain(balances -> {
+                    // A hold from an earlier window shows only here.
+                    List<Hold> overdue = balances.stream()
+                            .filter(CreditBalance::held)
+                            .flatMap(balance -> balance.account().overdue(time.nowMillis(), RESOLVED_AT_ONCE).stream())
+                            .filter(hold -> !account.has(hold.slot()))
+                            .toList();
+                    return overdue.isEmpty()
+                            ? Steps.just(balances)
+                            : Steps.ifPossible(reservations.resolve(overdue))
+                                    .chain(() -> credits.refresh(terms, account));
+                })
+                .chain(balances -> reviewed(terms, account, balances))
+                .map(balance -> refused != null && refused.full().key().equals(account.key())
+                        ? balance.with(balance.credit().withRemaining(refused.credit()))
+                        : balance);
     }
 
     private static Uni<Account> find(AccountKey key, List<Account> seen, Function<AccountKey, Uni<Account>> read) {
@@ -75,15 +122,18 @@ final class ExactDecisions {
         return read.apply(key);
     }
 
-    private Uni<Balance> reviewed(Terms terms, Account account) {
+    private Uni<Balance> reviewed(Terms terms, Account account, List<CreditBalance> balances) {
         Balance balance = account.balance();
+        CreditFigures credit = account.creditFigures(balances, time.nowMillis());
         // Within the limit a clock is void, even if the review could not clear it.
-        return warnings.review(terms, account)
+        return warnings.reviewWith(terms, account, balances)
                 .onFailure(Outage.class)
                 .recoverWithItem(account)
                 .map(after -> new Balance(
                         balance.used(),
                         balance.reserved(),
-                        balance.used() <= terms.limit() ? 0 : after.graceEndsAtMillis()));
+                        balance.used() <= terms.limit() ? 0 : after.graceEndsAtMillis(),
+                        false,
+                        credit));
     }
 }

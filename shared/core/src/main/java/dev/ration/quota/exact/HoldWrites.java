@@ -8,10 +8,12 @@ import dev.ration.problem.Outage;
 import dev.ration.quota.account.Account;
 import dev.ration.quota.account.AccountKey;
 import dev.ration.quota.account.Accounts;
+import dev.ration.quota.account.CreditBalance;
 import dev.ration.quota.account.Figures;
 import dev.ration.quota.account.Hold;
 import dev.ration.quota.exact.lanes.Lanes;
 import dev.ration.table.Condition;
+import dev.ration.table.Schema;
 import dev.ration.table.Table;
 import dev.ration.table.Update;
 import dev.ration.terms.Terms;
@@ -29,7 +31,7 @@ final class HoldWrites {
     private static final int PATIENT_TRIES = 9;
     private static final int RESOLVED_AT_ONCE = 256;
     private static final int YOUNG_HOLDS_READ = 32;
-    private static final long YOUNG_MILLIS = Time.SECOND;
+    static final long YOUNG_MILLIS = Time.SECOND;
 
     private final Table table;
     private final Accounts accounts;
@@ -42,12 +44,33 @@ final class HoldWrites {
     private final Cache<AccountKey, Boolean> full =
             Caffeine.newBuilder().executor(Runnable::run).maximumSize(10_000).build();
 
+    /** How much room a hold needs. */
+    enum Need {
+        /** No quota can refuse it. */
+        NO_ROOM,
+        /** A claim, too, is then for all of its amount or nothing. */
+        ALL,
+        /** As {@link #ALL}, but the caller goes on to take what there is, so {@link Full} must show that rightly. */
+        WHAT_IS_LEFT
+    }
+
     sealed interface Placement {}
 
     /** A free may be placed for less than was asked; for nothing, it leaves no hold. */
     record Placed(Hold hold, Account account) implements Placement {}
 
-    record Full(Account account) implements Placement {}
+    /** {@code credit} is what the subject's credits could have paid. */
+    record Full(Account account, long credit) implements Placement {
+        Full(Account account) {
+            this(account, 0);
+        }
+    }
+
+    /** Another attempt took the allowance that a split was made for. */
+    record Raced() implements Placement {}
+
+    /** Credits have paid some of the window, so a refund is for {@link Refunds}. */
+    record PaidByCredit() implements Placement {}
 
     /** Another attempt at the same id is in the way. */
     record Duplicate(Hold other) implements Placement {}
@@ -71,33 +94,48 @@ final class HoldWrites {
     }
 
     /**
-     * @param bounded whether a quota can refuse the hold; a claim is then for all of its amount or nothing
      * @param sending told of each hold just before it is sent, since a write that times out may still land
      */
-    Uni<Placement> place(Terms terms, Hold hold, boolean bounded, Consumer<Hold> sending) {
-        return new Placing(terms, hold, bounded, sending).start();
+    Uni<Placement> place(Terms terms, Hold hold, Need need, Consumer<Hold> sending) {
+        return new Placing(terms, hold, need, sending).start();
+    }
+
+    /** Whether no hold on an account that was just read is overdue, or may yet be taken back. */
+    static boolean isSteady(Account account, long nowMillis) {
+        return !account.isBusy()
+                && account.holds().stream().noneMatch(hold -> hold.isOverdue(nowMillis) || isYoung(hold, nowMillis));
+    }
+
+    private static boolean isYoung(Hold hold, long nowMillis) {
+        return hold.growth() > 0 && nowMillis - hold.placedAtMillis() < YOUNG_MILLIS;
     }
 
     /** The tries for one hold. */
     private final class Placing {
         private final Terms terms;
         private final Hold hold;
+        private final Need need;
         private final boolean bounded;
         private final Consumer<Hold> sending;
 
-        Placing(Terms terms, Hold hold, boolean bounded, Consumer<Hold> sending) {
+        Placing(Terms terms, Hold hold, Need need, Consumer<Hold> sending) {
             this.terms = terms;
             this.hold = hold;
-            this.bounded = bounded;
+            this.need = need;
+            this.bounded = need != Need.NO_ROOM;
             this.sending = sending;
         }
 
         Uni<Placement> start() {
             AccountKey key = hold.account();
             if (accounts.busy().knows(key)) {
-                return accounts.glance(key).chain(account -> decide(account, false, 0));
+                return hold.isRefund() && !terms.credits().isEmpty()
+                        ? look(0)
+                        : accounts.glance(key).chain(account -> decide(account, false, 0));
             }
-            return full.getIfPresent(key) != null ? look(0) : write(hold, plainly(null), 0);
+            return hold.split().credit() == 0 && full.getIfPresent(key) != null
+                    ? look(0)
+                    : write(hold, plainly(null), 0);
         }
 
         private Uni<Placement> look(int tries) {
@@ -109,10 +147,26 @@ final class HoldWrites {
                 return Steps.fail(Outage.busy("The account is too busy"));
             }
 
+            if (hold.account().isCredit() && !account.main().has(creditsMark())) {
+                return Steps.just(new Full(account));
+            }
+            if (hold.isRefund() && account.fromCredit() > 0) {
+                return Steps.just(new PaidByCredit());
+            }
             boolean moved = Generations.differ(account, terms.profile());
             boolean lacking = hold.isClaim() ? account.freeable() < -hold.amount() : excess(account) > 0;
             if (!moved && !lacking && !account.has(hold.slot())) {
                 return route(account, fresh, tries);
+            }
+            // An allowance that is used up stays so until a refund, and each charge that credits pay would read every
+            // lane.
+            if (need == Need.WHAT_IS_LEFT
+                    && hold.account().isWindow()
+                    && !moved
+                    && account.used() >= terms.limit()
+                    && !fresh
+                    && lacking) {
+                return Steps.just(new Full(account));
             }
             if (!fresh) {
                 return look(tries);
@@ -130,7 +184,9 @@ final class HoldWrites {
         }
 
         private Uni<Placement> route(Account account, boolean fresh, int tries) {
-            full.invalidate(account.key());
+            if (hold.split().credit() == 0) {
+                full.invalidate(account.key());
+            }
             if (lanes.areNeedless(account)) {
                 return write(hold, plainly(account), tries);
             }
@@ -149,10 +205,15 @@ final class HoldWrites {
         /** A failed condition is certain not to have landed, so the same token may try again. */
         private Uni<Placement> write(Hold sent, Condition condition, int tries) {
             Update update = sent.placing().when(condition);
-            if (sent.lane().isEmpty()) {
+            if (sent.lane().isEmpty() && sent.account().isCredit()) {
+                update.when(Condition.present(creditsMark()));
+            } else if (sent.lane().isEmpty()) {
                 Generations.guarded(update, sent, terms.profile());
             }
-            if (sent.lane().isEmpty() && !sent.account().isLevel()) {
+            if (sent.lane().isEmpty() && sent.isRefund()) {
+                update.when(Figures.nothingFromCredit());
+            }
+            if (sent.lane().isEmpty() && sent.account().isWindow()) {
                 update.setIfAbsent(Account.WINDOW_END, terms.window().endMillis());
             }
             sending.accept(sent);
@@ -168,6 +229,11 @@ final class HoldWrites {
                                 .chain(lane -> accounts.after(sent.account(), lane))
                                 .chain(account -> decide(account, false, tries + 1));
             });
+        }
+
+        /** What a credit's account must have. A voided one still takes refunds, and no hold brings a deleted one back. */
+        private String creditsMark() {
+            return hold.amount() > 0 ? CreditBalance.OPEN : Schema.FORMAT;
         }
 
         /** The whole test for a quiet account, as a condition, so that placing a hold needs no read. */
@@ -192,7 +258,7 @@ final class HoldWrites {
 
             long afterGrace = bounded ? terms.bound(now, now) : Amounts.MAX;
             long duringGrace = bounded ? terms.bound(Time.NEVER, now) : Amounts.MAX;
-            Condition within = Figures.totalAtMost(afterGrace - hold.amount());
+            Condition within = Figures.totalAtMost(afterGrace - hold.growth());
             if (duringGrace == afterGrace) {
                 return within;
             }
@@ -200,14 +266,14 @@ final class HoldWrites {
             Condition graced = terms.bound(0, now) == duringGrace
                     ? Condition.any(Condition.absent(Account.GRACE_ENDS_AT), running)
                     : running;
-            return Condition.any(within, Condition.all(Figures.totalAtMost(duringGrace - hold.amount()), graced));
+            return Condition.any(within, Condition.all(Figures.totalAtMost(duringGrace - hold.growth()), graced));
         }
 
         private long excess(Account account) {
             return hold.growth() == 0
                     ? 0
                     : account.total()
-                            + hold.amount()
+                            + hold.growth()
                             - (bounded ? account.bound(terms, time.nowMillis()) : Amounts.MAX);
         }
 
@@ -225,7 +291,7 @@ final class HoldWrites {
             Hold rest = hold.withAmount(-Math.max(0, account.freeable()));
             return rest.amount() == 0
                     ? Steps.just(new Placed(rest, account))
-                    : new Placing(terms, rest, bounded, sending).route(account, true, tries);
+                    : new Placing(terms, rest, need, sending).route(account, true, tries);
         }
 
         /** Neither an overdue hold, nor one that an ancestor is about to refuse, may be the reason for a refusal. */
@@ -235,9 +301,10 @@ final class HoldWrites {
             if (!overdue.isEmpty()) {
                 return reservations.resolve(overdue).chain(() -> look(tries));
             }
-            long excess = excess(account);
+            long excess =
+                    need == Need.WHAT_IS_LEFT ? Math.max(1, account.total() - terms.limit() + 1) : excess(account);
             List<Hold> young = account.holds().stream()
-                    .filter(other -> other.growth() > 0 && now - other.placedAtMillis() < YOUNG_MILLIS)
+                    .filter(other -> isYoung(other, now) && !other.token().equals(hold.token()))
                     .sorted(Comparator.comparingLong(Hold::placedAtMillis).reversed())
                     .limit(YOUNG_HOLDS_READ)
                     .toList();
@@ -259,6 +326,6 @@ final class HoldWrites {
     }
 
     private static long amount(List<Hold> holds) {
-        return holds.stream().mapToLong(Hold::amount).sum();
+        return holds.stream().mapToLong(Hold::growth).sum();
     }
 }

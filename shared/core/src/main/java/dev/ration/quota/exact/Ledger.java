@@ -4,6 +4,7 @@ import dev.ration.flow.Time;
 import dev.ration.notify.Notifications;
 import dev.ration.quota.LevelMeter;
 import dev.ration.quota.account.Accounts;
+import dev.ration.quota.account.CreditBalances;
 import dev.ration.quota.account.DailyPoints;
 import dev.ration.quota.account.Unflushed;
 import dev.ration.quota.account.Warnings;
@@ -25,6 +26,7 @@ public final class Ledger {
     private final Moves moves;
     private final AccountSweeper sweeper;
     private final OpenHolds openHolds;
+    private final CreditAccounts credits;
     private final Adjustments adjustments;
     private final Transfers transfers;
     private final DailyPoints points;
@@ -39,21 +41,26 @@ public final class Ledger {
             Time time,
             RandomGenerator random) {
         accounts = new Accounts(table, time);
-        warnings = new Warnings(table, termsCache, accounts, notifications, time);
+        var balances = new CreditBalances(table, accounts, time);
+        warnings = new Warnings(table, termsCache, accounts, balances, notifications, time);
         var reservations = new Reservations(table, accounts, time);
         var lanes = new Lanes(table, accounts, shape, Reservations.KEPT_MILLIS, time, random);
         var generations = new Generations(table);
         points = new DailyPoints(table, historyMillis);
         reportIndex = new ReportIndex(table, termsCache, time, historyMillis);
+        credits = new CreditAccounts(table, termsCache, accounts, balances, lanes, time);
         var protocol = new Protocol(
                 termsCache,
-                accounts,
                 reservations,
-                new HoldWrites(table, accounts, reservations, lanes, generations, time),
-                generations,
-                time,
+                new AttemptHolds.Parts(
+                        accounts,
+                        new HoldWrites(table, accounts, reservations, lanes, generations, time),
+                        balances,
+                        new Refunds(table, termsCache, accounts, balances, reservations, generations, time, random),
+                        generations,
+                        time),
                 random);
-        var decisions = new ExactDecisions(accounts, warnings, time);
+        var decisions = new ExactDecisions(accounts, balances, reservations, warnings, time);
         var events = new EventBatches(table, protocol, reservations, decisions, time, random);
         adjustments = new Adjustments(table, termsCache, protocol, decisions, time, random);
         transfers = new Transfers(termsCache, protocol, decisions, random);
@@ -73,7 +80,16 @@ public final class Ledger {
                 time,
                 random);
         sweeper = new AccountSweeper(
-                table, termsCache, accounts, reservations, warnings, lanes, points, reportIndex, time);
+                table,
+                termsCache,
+                accounts,
+                reservations,
+                warnings,
+                new CreditSweeper(table, termsCache, accounts, credits, warnings, time),
+                lanes,
+                points,
+                reportIndex,
+                time);
     }
 
     /** Changes a subject's own share of a level by a signed difference, once for each id. Its ancestors follow. */
@@ -119,6 +135,10 @@ public final class Ledger {
 
     public AccountSweeper sweeper() {
         return sweeper;
+    }
+
+    public CreditAccounts credits() {
+        return credits;
     }
 
     public OpenHolds openHolds() {

@@ -2,6 +2,7 @@ package dev.ration.quota.exact;
 
 import dev.ration.problem.Code;
 import dev.ration.problem.Problem;
+import dev.ration.quota.Demand;
 import dev.ration.quota.exact.Reservation.Kind;
 import dev.ration.terms.Chain;
 import dev.ration.terms.Terms;
@@ -22,12 +23,12 @@ record Leg(Chain chain, long amount, int changed) {
      *
      * @param chains one for each line; for a transfer the sender's, and then the receiver's
      */
-    static List<Leg> of(Reservation draft, Kind kind, List<Chain> chains) {
-        int lines = draft.demand().lines().size();
+    static List<Leg> of(List<Demand.Line> amounts, Kind kind, List<Chain> chains) {
+        int lines = amounts.size();
         List<Leg> legs = new ArrayList<>(chains.size());
         for (int line = 0; line < lines; line++) {
             Chain chain = chains.get(line);
-            long amount = draft.lines().get(line).amount();
+            long amount = amounts.get(line).amount();
             legs.addAll(
                     kind == Kind.TRANSFER
                             ? between(chain, chains.get(lines + line), -amount)

@@ -66,11 +66,7 @@ public final class OpenHolds {
 
     /** Deletes the subject's accounts, their lanes and their history. */
     public Uni<Void> eraseAccounts(Subject subject) {
-        return forEachAccount(
-                        subject,
-                        account -> table.delete(account.key().key())
-                                .chain(() -> Steps.each(account.lanes(), lane -> table.delete(lane.key())))
-                                .invoke(() -> accounts.busy().forget(account.key())))
+        return forEachAccount(subject, accounts::delete)
                 .chain(() -> table.deleteAll(TableKeys.accounts(subject.name())));
     }
 

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The one record that decides the fate of a set of holds. Consumes, frees and events have one too, born committed.
@@ -27,6 +28,8 @@ import java.util.stream.Collectors;
  * @param token the attempt whose holds count; any other hold under this id is dropped. A draft has none yet
  * @param charges what a commit asked for, by resource; a resource that it left out is charged in full
  * @param atMillis an instant inside the windows that it is charged to
+ * @param growths how often it has grown
+ * @param replaced the holds that its last growth has yet to make one of, on each account
  */
 public record Reservation(
         String hash,
@@ -38,11 +41,17 @@ public record Reservation(
         Map<String, Long> charges,
         long atMillis,
         long deadlineMillis,
-        List<Hold> holds) {
+        List<Hold> holds,
+        long growths,
+        List<Hold> replaced) {
     static final String STATUS = "status";
     static final String TOKEN = "token";
     static final String DEADLINE = "deadline";
     static final String RESOURCES = "resources";
+    static final String GROWTHS = "growths";
+    static final String REPLACED = "replaced";
+    private static final String HOLDS = "holds";
+    private static final String CREDIT = "credit:";
     static final String CHARGE = "charge.";
 
     /** {@code amount.RESOURCE} for each line; and bare, as the only line's, so that a commit can test it unread. */
@@ -55,7 +64,7 @@ public record Reservation(
         EXPIRED
     }
 
-    /** How a draft's holds are placed. All but a reserve are born committed. */
+    /** How a draft's holds are placed. All but a reserve and a growth are born committed. */
     enum Kind {
         RESERVE,
         CONSUME,
@@ -67,16 +76,24 @@ public record Reservation(
         CARRY,
         /** Takes a level's usage from one subject and gives it to another. */
         TRANSFER,
-        FORCED_COMMIT;
+        FORCED_COMMIT,
+        /** Adds to the holds of a reservation that is alive. */
+        GROWTH,
+        /** The same past any limit, committing it in the same write. */
+        FORCED_GROWTH;
+
+        boolean grows() {
+            return this == GROWTH || this == FORCED_GROWTH;
+        }
 
         /** Whether a quota can refuse it. */
         boolean isBounded() {
-            return this == RESERVE || this == CONSUME || this == TRANSFER;
+            return this == RESERVE || this == GROWTH || this == CONSUME || this == TRANSFER;
         }
 
         Set<Trait> traits(boolean onSubject) {
             Set<Trait> traits = switch (this) {
-                case RESERVE -> EnumSet.noneOf(Trait.class);
+                case RESERVE, GROWTH, FORCED_GROWTH -> EnumSet.noneOf(Trait.class);
                 case SILENT_CHARGE -> EnumSet.of(Trait.DECIDED, Trait.SILENT);
                 case CORRECTION -> EnumSet.of(Trait.DECIDED, Trait.CORRECTION);
                 case SILENT_CORRECTION -> EnumSet.of(Trait.DECIDED, Trait.CORRECTION, Trait.SILENT);
@@ -94,21 +111,44 @@ public record Reservation(
     static Reservation held(String id, Demand demand, long ttlMillis, long nowMillis) {
         String content = Ids.hash(demand.content(), Long.toString(ttlMillis));
         return new Reservation(
-                hash(id), id, demand, content, Status.HELD, "", Map.of(), 0, nowMillis + ttlMillis, List.of());
+                hash(id),
+                id,
+                demand,
+                content,
+                Status.HELD,
+                "",
+                Map.of(),
+                0,
+                nowMillis + ttlMillis,
+                List.of(),
+                0,
+                List.of());
     }
 
     /** The draft of a change that is born committed. An amount below zero lowers usage. */
     static Reservation committed(String operation, String id, Demand demand) {
         String hash = hash(operation, demand.subject(), id);
         return new Reservation(
-                hash, id, demand, Ids.hash(demand.content()), Status.COMMITTED, "", Map.of(), 0, 0, List.of());
+                hash,
+                id,
+                demand,
+                Ids.hash(demand.content()),
+                Status.COMMITTED,
+                "",
+                Map.of(),
+                0,
+                0,
+                List.of(),
+                0,
+                List.of());
     }
 
     /** The draft of a transfer, which lowers the usage of the demand's subject. */
     static Reservation transferring(String id, Demand demand, Subject to) {
         String hash = hash("transfer", demand.subject(), id);
         String content = Ids.hash(demand.content(), to.name());
-        return new Reservation(hash, id, demand.negated(), content, Status.COMMITTED, "", Map.of(), 0, 0, List.of());
+        return new Reservation(
+                hash, id, demand.negated(), content, Status.COMMITTED, "", Map.of(), 0, 0, List.of(), 0, List.of());
     }
 
     /** Such a change's id belongs to its operation and subject. */
@@ -129,17 +169,26 @@ public record Reservation(
         return item.has(STATUS) ? Optional.of(item.read(Reservation::parse)) : Optional.empty();
     }
 
-    /** The draft of a forced commit that takes this reservation over. */
-    Reservation forced(Map<String, Long> amounts) {
-        Map<String, Long> all =
-                linesFor(amounts).stream().collect(Collectors.toMap(Demand.Line::resource, Demand.Line::amount));
+    /** Whether a record counts the holds of an attempt: that which wrote it, or one by which it grew. */
+    static boolean names(Item record, String token) {
+        return token.equals(record.optionalText(TOKEN))
+                || (record.has(GROWTHS)
+                        && Stream.of(HOLDS, REPLACED)
+                                .anyMatch(name ->
+                                        record.has(name) && record.text(name).contains("\t" + token + " ")));
+    }
+
+    /** A later state of this reservation. */
+    Reservation with(
+            Demand totals, Status then, Map<String, Long> charged, List<Hold> its, long grown, List<Hold> replacing) {
         return new Reservation(
-                hash, id, demand, content, Status.COMMITTED, "", all, atMillis, deadlineMillis, List.of());
+                hash, id, totals, content, then, token, charged, atMillis, deadlineMillis, its, grown, replacing);
     }
 
     /** This draft, once an attempt has placed its holds. */
     Reservation placed(String attempt, long at, List<Hold> its) {
-        return new Reservation(hash, id, demand, content, status, attempt, charges, at, deadlineMillis, its);
+        return new Reservation(
+                hash, id, demand, content, status, attempt, charges, at, deadlineMillis, its, growths, replaced);
     }
 
     /** The status to show: one that is overdue is as good as expired, whether or not anything has noticed. */
@@ -168,24 +217,48 @@ public record Reservation(
         if (status != Status.COMMITTED) {
             return 0;
         }
-        return hold.is(Trait.DECIDED)
-                ? hold.amount()
-                : amountOf(charges, hold.account().resource(), hold.amount());
+        if (hold.is(Trait.DECIDED)) {
+            return hold.amount();
+        }
+        if (!hold.account().isCredit()) {
+            return amountOf(charges, hold.account().resource(), hold.amount());
+        }
+        // The credits pay their part of the window's charge in the order in which they were taken.
+        List<Hold> related = holds.stream()
+                .filter(other -> other.account().subject().equals(hold.account().subject())
+                        && other.account().resource().equals(hold.account().resource()))
+                .toList();
+        long paid = related.stream()
+                .filter(other -> other.account().isWindow())
+                .mapToLong(window -> window.creditIn(charge(window)))
+                .sum();
+        long before = related.stream()
+                .filter(other -> other.account().isCredit())
+                .takeWhile(other -> !other.equals(hold))
+                .mapToLong(Hold::amount)
+                .sum();
+        return Math.max(0, Math.min(hold.amount(), paid - before));
     }
 
     Update writing() {
-        Update update = new Update(key(hash))
+        return writingAmounts()
                 .set("id", id)
                 .set("subject", demand.subject().name())
                 .set("content", content)
-                .set(STATUS, Texts.keyword(status))
                 .set(TOKEN, token)
                 .set("at", atMillis)
                 .set(DEADLINE, deadlineMillis)
                 .set(
                         RESOURCES,
-                        demand.lines().stream().map(Demand.Line::resource).collect(Collectors.joining(" ")))
-                .set("holds", holds.stream().map(Reservation::line).collect(Collectors.joining("\n")));
+                        demand.lines().stream().map(Demand.Line::resource).collect(Collectors.joining(" ")));
+    }
+
+    /** Writes all that a growth changes. */
+    Update writingAmounts() {
+        Update update = new Update(key(hash)).set(STATUS, Texts.keyword(status)).set(HOLDS, text(holds));
+        if (growths > 0) {
+            update.set(GROWTHS, growths).set(REPLACED, replaced.isEmpty() ? null : text(replaced));
+        }
         demand.lines().forEach(line -> update.set(AMOUNT + line.resource(), line.amount()));
         if (demand.lines().size() == 1) {
             update.set(AMOUNT, demand.lines().get(0).amount());
@@ -198,13 +271,31 @@ public record Reservation(
         return amounts.getOrDefault(resource, amounts.getOrDefault("", held));
     }
 
+    private static String text(List<Hold> holds) {
+        return holds.stream().map(Reservation::line).collect(Collectors.joining("\n"));
+    }
+
+    private static List<Hold> holds(String text) {
+        return text.lines()
+                .map(line -> line.split("\t", -1))
+                .map(parts -> Hold.read(
+                        parts[2].startsWith(CREDIT)
+                                ? AccountKey.of(new TableKeys.CreditParts(
+                                        parts[0], parts[1], parts[2].substring(CREDIT.length())))
+                                : new AccountKey(new Subject(parts[0]), parts[1], Long.parseLong(parts[2])),
+                        parts[3],
+                        parts[4],
+                        parts[5]))
+                .toList();
+    }
+
     private static String line(Hold hold) {
         AccountKey account = hold.account();
         return String.join(
                 "\t",
                 account.subject().name(),
                 account.resource(),
-                Long.toString(account.windowStartMillis()),
+                account.isCredit() ? CREDIT + account.credit() : Long.toString(account.windowStartMillis()),
                 hold.lane(),
                 hold.slot(),
                 hold.value());
@@ -216,15 +307,7 @@ public record Reservation(
                 .toList();
         Map<String, Long> charges = new HashMap<>();
         item.namesAfter(CHARGE).forEach(resource -> charges.put(resource, item.number(CHARGE + resource)));
-        List<Hold> holds = item.text("holds")
-                .lines()
-                .map(line -> line.split("\t", -1))
-                .map(parts -> Hold.read(
-                        new AccountKey(new Subject(parts[0]), parts[1], Long.parseLong(parts[2])),
-                        parts[3],
-                        parts[4],
-                        parts[5]))
-                .toList();
+
         return new Reservation(
                 TableKeys.ownerOf(item.key()),
                 item.text("id"),
@@ -235,6 +318,8 @@ public record Reservation(
                 charges,
                 item.number("at"),
                 item.number(DEADLINE),
-                holds);
+                holds(item.text(HOLDS)),
+                item.number(GROWTHS),
+                item.has(REPLACED) ? holds(item.text(REPLACED)) : List.of());
     }
 }

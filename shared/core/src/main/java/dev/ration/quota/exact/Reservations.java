@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Decides a reservation by conditional writes, and carries its fate to its holds. Anyone may do either, any number of
@@ -93,7 +94,9 @@ final class Reservations {
     /** Makes an attempt the one that counts. A forced one may take over from any that was not committed. */
     Uni<Item> decide(Reservation reservation, boolean forced) {
         Condition undecided = forced
-                ? Condition.not(Condition.is(Reservation.STATUS, Texts.keyword(Status.COMMITTED)))
+                ? Condition.all(
+                        Condition.not(Condition.is(Reservation.STATUS, Texts.keyword(Status.COMMITTED))),
+                        Condition.is(Reservation.GROWTHS, reservation.growths()))
                 : Condition.absent(Reservation.STATUS);
         return write(reservation
                 .writing()
@@ -103,6 +106,36 @@ final class Reservations {
                         Condition.absent(FENCE + reservation.token()),
                         Condition.absent(CLOSED),
                         Condition.atMost(BARRED_UNTIL, time.nowMillis()))));
+    }
+
+    /** Makes the holds of a growth count, if the reservation is alive and has not grown since it was read. */
+    Uni<Item> grow(Reservation grown, String token) {
+        return write(grown.writingAmounts()
+                .when(HELD)
+                .when(live())
+                .when(Condition.is(Reservation.GROWTHS, grown.growths() - 1))
+                .when(Condition.absent(FENCE + token)));
+    }
+
+    /** Makes one hold of the old and the new on each account. Nothing may be settled, or grow again, before that. */
+    Uni<Void> finishGrowth(Reservation grown) {
+        if (grown.replaced().isEmpty()) {
+            return Steps.done();
+        }
+        return Steps.each(
+                        grown.replaced(),
+                        old -> accounts.replace(
+                                old,
+                                grown.holds().stream()
+                                        .filter(hold -> hold.account().equals(old.account())
+                                                && hold.slot().equals(old.slot()))
+                                        .findAny()
+                                        .orElse(null)))
+                .chain(() -> table.update(new Update(Reservation.key(grown.hash()))
+                        .remove(Reservation.REPLACED)
+                        .when(new Condition.Equal(Reservation.GROWTHS, grown.growths()))
+                        .repeatable()))
+                .replaceWithVoid();
     }
 
     /** Makes sure that an attempt can never win, unless it already has. Only then may its holds be dropped. */
@@ -156,6 +189,25 @@ final class Reservations {
 
     /** Settles the holds of a reservation that has ended, and gives the accounts that this call changed. */
     Uni<List<Account>> settle(Reservation ended) {
+        if (!ended.replaced().isEmpty()) {
+            return finishGrowth(ended).chain(() -> settleHolds(ended));
+        }
+        return settleHolds(ended);
+    }
+
+    /** Settles those of the holds whose reservations have ended, and says whether there were any. */
+    Uni<Boolean> settleEnded(List<Hold> holds) {
+        return of(holds)
+                .map(records -> holds.stream()
+                        .flatMap(hold -> Stream.ofNullable(records.get(hold.hash()))
+                                .filter(record -> Reservation.names(record, hold.token()))
+                                .flatMap(record -> Reservation.read(record).stream()))
+                        .filter(reservation -> reservation.status() != Status.HELD)
+                        .toList())
+                .chain(ended -> Steps.each(ended, this::settle).replaceWith(!ended.isEmpty()));
+    }
+
+    private Uni<List<Account>> settleHolds(Reservation ended) {
         return Steps.all(ended.holds(), hold -> accounts.settle(hold, ended.charge(hold)))
                 .map(changed -> changed.stream().flatMap(Optional::stream).toList());
     }
@@ -178,14 +230,13 @@ final class Reservations {
     Uni<List<Hold>> unconfirmed(List<Hold> holds) {
         return of(holds)
                 .map(records -> holds.stream()
-                        .filter(hold -> !hold.token()
-                                .equals(requireNonNull(records.get(hold.hash())).optionalText(Reservation.TOKEN)))
+                        .filter(hold -> !Reservation.names(requireNonNull(records.get(hold.hash())), hold.token()))
                         .toList());
     }
 
     Uni<Void> resolve(Hold hold, Item record) {
         Reservation reservation = Reservation.read(record)
-                .filter(found -> found.token().equals(hold.token()))
+                .filter(found -> Reservation.names(record, hold.token()))
                 .orElse(null);
         if (reservation == null) {
             return isFenced(record, hold.token())
@@ -197,6 +248,9 @@ final class Reservations {
         }
         if (reservation.statusAt(time.nowMillis()) == Status.EXPIRED) {
             return expire(hold.hash()).chain(expired -> resolve(hold, expired));
+        }
+        if (!reservation.replaced().isEmpty()) {
+            return finishGrowth(reservation);
         }
         // An extend moves the reservation's deadline first, and may not have got this far.
         return hold.deadlineMillis() == reservation.deadlineMillis()

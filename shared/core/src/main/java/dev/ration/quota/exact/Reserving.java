@@ -28,10 +28,14 @@ import org.jspecify.annotations.Nullable;
 public final class Reserving {
     public static final long LONGEST_TTL_MILLIS = 7 * Time.DAY;
 
+    /** Each further try follows another change to the same reservation. */
+    private static final int TRIES = 20;
+
     private final TermsCache termsCache;
     private final Accounts accounts;
     private final Reservations reservations;
     private final Protocol protocol;
+    private final Growth growth;
     private final ExactDecisions decisions;
     private final Time time;
     private final RandomGenerator random;
@@ -61,6 +65,7 @@ public final class Reserving {
         this.accounts = accounts;
         this.reservations = reservations;
         this.protocol = protocol;
+        this.growth = new Growth(protocol, reservations, time);
         this.decisions = decisions;
         this.time = time;
         this.random = random;
@@ -95,6 +100,10 @@ public final class Reserving {
 
     /** {@code amounts} is by resource, with the empty name for a reservation's only one. */
     public Uni<Outcome> commit(String id, Map<String, Long> amounts, boolean force) {
+        return commit(id, amounts, force, 1);
+    }
+
+    private Uni<Outcome> commit(String id, Map<String, Long> amounts, boolean force, int tries) {
         return reservations
                 .commit(Reservation.hash(id), amounts)
                 .map(record -> found(id, record))
@@ -104,7 +113,7 @@ public final class Reserving {
                         return committed(reservation, amounts);
                     }
                     if (force) {
-                        return force(reservation, amounts);
+                        return force(reservation, amounts, tries);
                     }
                     return current(reservation).chain(now -> switch (now.status()) {
                         case COMMITTED -> committed(now, amounts);
@@ -137,6 +146,37 @@ public final class Reserving {
                     return Steps.each(reservation.holds(), hold -> accounts.retime(hold, reservation.deadlineMillis()))
                             .chain(() -> done(reservation, List.of()));
                 });
+    }
+
+    /** Raises the hold to these totals, as {@link #commit} names them, or leaves it as it was. */
+    public Uni<Outcome> grow(String id, Map<String, Long> amounts) {
+        return grow(id, amounts, 1);
+    }
+
+    private Uni<Outcome> grow(String id, Map<String, Long> amounts, int tries) {
+        return find(id).chain(held -> {
+            mustName(held, amounts);
+            if (held.status() != Status.HELD) {
+                return Steps.just(new Ended(held));
+            }
+            var more = new Demand(held.demand().subject(), Growth.added(held, amounts));
+            if (more.lines().stream().allMatch(line -> line.amount() == 0)) {
+                return done(held, List.of());
+            }
+            return chains(held)
+                    .chain(chains -> growth.extend(held, amounts, chains))
+                    .chain(outcome -> {
+                        if (outcome instanceof Protocol.Refused refused) {
+                            return decisions.refusal(more, refused).map(Refused::new);
+                        }
+                        if (outcome instanceof Protocol.Written written) {
+                            return decisions
+                                    .granted(written)
+                                    .map(decision -> new Done(written.reservation(), decision, false));
+                        }
+                        return tries < TRIES ? grow(id, amounts, tries + 1) : Steps.fail(changedMeanwhile());
+                    });
+        });
     }
 
     public Uni<Reservation> find(String id) {
@@ -178,16 +218,16 @@ public final class Reserving {
                 .orElseGet(() -> Steps.fail(changedMeanwhile()));
     }
 
-    /** New holds for the full amount take over in one write; the first ones then belong to a token that lost. */
-    private Uni<Outcome> force(Reservation reservation, Map<String, Long> amounts) {
+    private Uni<Outcome> force(Reservation reservation, Map<String, Long> amounts, int tries) {
         return chains(reservation)
-                .chain(chains -> protocol.run(reservation.forced(amounts), Kind.FORCED_COMMIT, true, chains))
-                .map(Protocol::charged)
-                .chain(written -> {
-                    Reservation committed = written.reservation();
-                    boolean replaced = !committed.token().equals(reservation.token());
-                    return (replaced ? reservations.drop(reservation.holds()) : Steps.done())
-                            .chain(() -> matched(committed, amounts, List.of()));
+                .chain(chains -> growth.force(reservation, amounts, chains))
+                .chain(outcome -> {
+                    if (outcome instanceof Protocol.Overtaken) {
+                        return tries < TRIES
+                                ? commit(reservation.id(), amounts, true, tries + 1)
+                                : Steps.fail(changedMeanwhile());
+                    }
+                    return matched(Protocol.charged(outcome).reservation(), amounts, List.of());
                 });
     }
 

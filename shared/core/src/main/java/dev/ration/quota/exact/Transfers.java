@@ -93,6 +93,8 @@ public final class Transfers {
                     .get(1);
             growing.add(new Chain(leg.chain().terms().subList(0, leg.length())));
         }
-        return decisions.refusal(received, new Protocol.Refused(growing, full)).map(Refused::new);
+        return decisions
+                .refusal(received, new Protocol.Refused(growing, full, 0))
+                .map(Refused::new);
     }
 }

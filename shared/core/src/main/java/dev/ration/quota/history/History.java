@@ -47,6 +47,7 @@ public final class History {
     public record Point(
             Window window,
             long used,
+            long fromCredit,
             long limit,
             boolean ofLevel,
             @Nullable Long peak) {}
@@ -125,6 +126,7 @@ public final class History {
         return Steps.just(new Point(
                 DailyPoints.day(point),
                 DailyPoints.used(point),
+                0,
                 DailyPoints.limit(point),
                 true,
                 DailyPoints.peak(point)));
@@ -136,7 +138,8 @@ public final class History {
             return accounts.of(item)
                     .map(account -> new Point(
                             new Window(key.windowStartMillis(), item.number(Account.WINDOW_END)),
-                            Math.max(0, account.used()),
+                            Math.max(0, account.usedWithCredit()),
+                            account.fromCredit(),
                             FinalLimit.recorded(item),
                             false,
                             null));
@@ -146,7 +149,13 @@ public final class History {
 
             return accounts.of(item)
                     .chain(account -> FinalLimit.shown(termsCache, terms, account, time.nowMillis())
-                            .map(limit -> new Point(window, Math.max(0, account.used()), limit, false, null)));
+                            .map(limit -> new Point(
+                                    window,
+                                    Math.max(0, account.usedWithCredit()),
+                                    account.fromCredit(),
+                                    limit,
+                                    false,
+                                    null)));
         });
     }
 }

@@ -131,7 +131,8 @@ public final class ReportIndex {
                                             key.subject(),
                                             terms.profile().parent(),
                                             window,
-                                            Math.max(0, account.used()),
+                                            Math.max(0, account.usedWithCredit()),
+                                            account.fromCredit(),
                                             limit)));
                 });
     }

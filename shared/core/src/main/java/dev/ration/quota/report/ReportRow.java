@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param limit as history gives it, or {@link Amounts#UNLIMITED}
  */
-public record ReportRow(Subject subject, @Nullable Subject parent, Window window, long used, long limit) {
+public record ReportRow(
+        Subject subject, @Nullable Subject parent, Window window, long used, long fromCredit, long limit) {
     private static final BigDecimal HUNDRED = BigDecimal.valueOf(100);
 
     static ReportRow read(Item entry) {
@@ -26,6 +27,7 @@ public record ReportRow(Subject subject, @Nullable Subject parent, Window window
                 parent == null ? null : new Subject(parent),
                 entry.has("end") ? new Window(entry.number("start"), entry.number("end")) : Window.FOREVER,
                 entry.number("used"),
+                entry.number("fromCredit"),
                 entry.has("limit") ? entry.number("limit") : Amounts.UNLIMITED);
     }
 
@@ -34,11 +36,17 @@ public record ReportRow(Subject subject, @Nullable Subject parent, Window window
                 .set("start", window.ends() ? window.startMillis() : null)
                 .set("end", window.ends() ? window.endMillis() : null)
                 .set("used", used)
+                .set("fromCredit", fromCredit == 0 ? null : fromCredit)
                 .set("limit", isLimited() ? limit : null);
     }
 
     public ReportRow under(long otherLimit) {
-        return new ReportRow(subject, parent, window, used, otherLimit);
+        return new ReportRow(subject, parent, window, used, fromCredit, otherLimit);
+    }
+
+    /** What the limit judges, and a share is of. */
+    public long judged() {
+        return Math.max(0, used - fromCredit);
     }
 
     public boolean isLimited() {
@@ -49,18 +57,20 @@ public record ReportRow(Subject subject, @Nullable Subject parent, Window window
     public @Nullable BigDecimal share() {
         return !isLimited() || limit == 0
                 ? null
-                : BigDecimal.valueOf(used).multiply(HUNDRED).divide(BigDecimal.valueOf(limit), 2, RoundingMode.DOWN);
+                : BigDecimal.valueOf(judged())
+                        .multiply(HUNDRED)
+                        .divide(BigDecimal.valueOf(limit), 2, RoundingMode.DOWN);
     }
 
     /** Any usage at all is infinitely far over a limit of 0. */
     double fraction() {
-        return used == 0 ? 0 : (double) used / limit;
+        return judged() == 0 ? 0 : (double) judged() / limit;
     }
 
     boolean reaches(BigDecimal percent) {
         return isLimited()
-                && (used > 0 || percent.signum() == 0)
-                && BigDecimal.valueOf(used).multiply(HUNDRED).compareTo(percent.multiply(BigDecimal.valueOf(limit)))
+                && (judged() > 0 || percent.signum() == 0)
+                && BigDecimal.valueOf(judged()).multiply(HUNDRED).compareTo(percent.multiply(BigDecimal.valueOf(limit)))
                         >= 0;
     }
 }

@@ -73,7 +73,7 @@ public final class Lanes {
             return Optional.empty();
         }
         LaneLayout layout = LaneLayout.read(account.main());
-        long amount = hold.amount();
+        long amount = hold.isClaim() ? hold.amount() : hold.growth();
         if (hold.isClaim()) {
             // Every claim is made on the account's own item, and the lanes' shares only rise, so an old sum is safe.
             long elsewhere = account.freeable() - account.main().number(Account.OWN);
