@@ -4,12 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.ration.client.Credit;
 import dev.ration.client.Decision;
 import dev.ration.client.Hold;
 import dev.ration.client.RateCall;
 import dev.ration.client.RateHold;
 import dev.ration.client.RationException;
+import dev.ration.client.Standing;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -123,5 +127,48 @@ class HoldTest extends ClientFixture {
         ration.free(subject, CALLS, 4);
         ration.close();
         assertThat(used(CALLS)).isEqualTo(6);
+    }
+
+    @Test
+    void aHoldGrowsWhileThereIsRoom() {
+        try (Hold hold = ration.reserve(subject, STORAGE, 100)) {
+            assertThat(hold.grow(9000).allowed()).isTrue();
+            assertThat(hold.grow(10_001))
+                    .isInstanceOfSatisfying(
+                            Decision.Refused.class,
+                            refused -> assertThat(refused.shortfall()).isEqualTo(1));
+            assertThat(hold.grow(5).allowed()).isTrue();
+            hold.commit();
+        }
+        assertThat(used(STORAGE)).isEqualTo(9000);
+    }
+
+    @Test
+    void aHoldOnTheAllowanceGrowsWithinIt() {
+        ration.check(subject, STORAGE, 1);
+        relay.set(Relay.Mode.THROTTLE);
+        try (Hold hold = ration.reserve(subject, STORAGE, 10)) {
+            assertThat(hold.grow(100).allowed()).isTrue();
+            assertThat(hold.grow(101)).isInstanceOf(Decision.Unavailable.class);
+        }
+        assertThat(ration.check(subject, STORAGE, 100).allowed()).isTrue();
+        assertThat(ration.check(subject, STORAGE, 101).allowed()).isFalse();
+    }
+
+    @Test
+    void aCreditIsGivenOnceSpentAndVoided() {
+        target.admin().put("/quota/policies", """
+        {"resource": "client-tokens", "subjectType": "client", "limit": 10, "window": "36500d", "counting": "exact"}""").expect(200);
+        Instant until = Instant.now().plus(Duration.ofDays(1)).truncatedTo(ChronoUnit.SECONDS);
+        Credit given = ration.credits().give(subject, "client-tokens", 50, "top-up", until, "payment-1");
+        assertThat(given).isEqualTo(new Credit("payment-1", subject, "client-tokens", 50, 50, until, "top-up"));
+        assertThat(ration.credits().give(subject, "client-tokens", 50, "top-up", until, "payment-1"))
+                .isEqualTo(given);
+
+        Standing after = ((Decision.Allowed) ration.consume(subject, "client-tokens", 30)).standing();
+        assertThat(List.of(after.credit(), after.fromCredit())).containsExactly(30L, 20L);
+        assertThat(ration.credits().of(subject)).extracting(Credit::remaining).containsExactly(30L);
+        assertThat(ration.credits().voidRest(subject, "payment-1").remaining()).isZero();
+        assertThat(ration.check(subject, "client-tokens", 1).allowed()).isFalse();
     }
 }
