@@ -69,6 +69,12 @@ public final class TableKeys {
         BRANCH
     }
 
+    /** Emails are ranked apart, so that a search which may not show them reads none, even into a page token. */
+    public enum SearchBy {
+        ID,
+        EMAIL
+    }
+
     /** Names an account, or a subject's resource. */
     public record Parts(String subject, String resource, long startMillis) {}
 
@@ -372,13 +378,13 @@ public final class TableKeys {
         return Texts.keyword(order) + "#" + ownerOf(ranking) + "#" + ranking.sort();
     }
 
-    public static String searchRanking(String subject) {
-        return searchRanking(Math.floorMod(subject.hashCode(), SEARCH_SHARDS));
+    public static String searchRanking(SearchBy by, String subject) {
+        return searchRanking(by, Math.floorMod(subject.hashCode(), SEARCH_SHARDS));
     }
 
-    public static List<String> searchRankings() {
+    public static List<String> searchRankings(SearchBy by) {
         return IntStream.range(0, SEARCH_SHARDS)
-                .mapToObj(TableKeys::searchRanking)
+                .mapToObj(shard -> searchRanking(by, shard))
                 .toList();
     }
 
@@ -578,8 +584,8 @@ public final class TableKeys {
         return startMillis == NO_WINDOW ? LEVEL : Texts.sortable(startMillis);
     }
 
-    private static String searchRanking(int shard) {
-        return "search#" + shard;
+    private static String searchRanking(SearchBy by, int shard) {
+        return "search#" + Texts.keyword(by) + "#" + shard;
     }
 
     private static String afterKind(String part) {

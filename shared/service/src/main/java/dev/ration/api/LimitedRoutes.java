@@ -25,15 +25,13 @@ public final class LimitedRoutes {
             case TRANSFER, USAGE, HISTORY -> true;
             case POLICIES, PUT_POLICIES, DELETE_POLICY, GRANTS, GRANT, REVOKE_GRANT, CORRECT, NOTIFICATIONS -> true;
             case RATE_RULES, PUT_RATE_RULES, DELETE_RATE_RULE, DOMAINS, PUT_DOMAIN, DELETE_DOMAIN, ENVOY_JSON -> true;
-            case CHECK, CONSUME, FREE -> true;
-            case EVENTS -> true;
+            case CHECK, CONSUME, FREE, EVENTS -> true;
             case CREDITS, GIVE_CREDIT, VOID_CREDIT -> true;
             case RESERVE, COMMIT, RELEASE, EXTEND, RESERVATION, OPEN_RESERVATIONS -> true;
             case RATE_LIMIT, RATE_LIMIT_BY_PATH, RATE_LIMIT_ARRAY, RATE_LOOK, FORWARD_AUTH -> true;
             case RATE_RESERVE, RATE_COMMIT, RATE_RELEASE, RATE_EXTEND -> true;
             case RESET_CALLER, RESET_CALLER_BY_PATH, RATE_ACTIVITY -> true;
-            case UNDELIVERED, RESEND -> true;
-            case AUDIT -> true;
+            case UNDELIVERED, RESEND, AUDIT -> true;
             case SUBJECTS, REPORT -> true;
             default -> false;
         };

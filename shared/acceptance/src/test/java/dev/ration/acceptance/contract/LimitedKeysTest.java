@@ -32,7 +32,7 @@ import org.junit.jupiter.api.TestMethodOrder;
 @ServerOnly
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class LimitedKeysTest {
-    private static final String RESOURCES = "'resources':['ours-bytes','ours-calls','ours-s*']";
+    private static final String RESOURCES = "'resources':['ours-bytes','ours-calls','ours-tokens','ours-s*']";
     private static final String APIS = "'apis':['ours-*']";
     private static final String BOTH = RESOURCES + "," + APIS;
     private static final int LAST = Order.DEFAULT + 1;
@@ -102,11 +102,13 @@ class LimitedKeysTest {
                         "POST /quota/events {'id':'theirs-event','subject':'user:ana','resource':'ours-bytes','amount':1}",
                         "POST /quota/events {'id':'theirs-fast','subject':'user:ana','resource':'ours-calls','amount':1}",
                         "POST /quota/grants {'id':'theirs-grant','subject':'user:ana','resource':'ours-bytes','amount':1,'validFor':'1d','reason':'r'}",
+                        "POST /quota/transfer {'from':'user:ana','to':'user:bo','resource':'ours-bytes','amount':1,'idempotencyKey':'theirs-moved'}",
+                        "POST /quota/credits {'id':'theirs-credit','subject':'user:ana','resource':'ours-tokens','amount':1,'reason':'r'}",
                         "POST /rateLimit/reserve {'id':'theirs-slot','user':'ana','api':'ours-api','ttl':'1h'}")
                 .forEach(request -> assertThat(send(caller, request).text())
                         .as(request)
                         .contains("id-reused")
-                        .doesNotContain("theirs-bytes", "theirs-calls", "theirs-api"));
+                        .doesNotContain("theirs-bytes", "theirs-calls", "theirs-tokens", "theirs-api"));
         assertThat(theirs()).isEqualTo(before);
     }
 
@@ -124,6 +126,18 @@ class LimitedKeysTest {
         caller.delete("/rateLimit?user=bo&api=shared/a").expect(404);
         ration.admin().get("/rateLimit?user=bo&api=shared/b").expect(429);
         send(caller, rule.formatted("shared/ab*")).expect(200);
+    }
+
+    @Test
+    void aSearchTellsALimitedKeyNothingOfAnAddressEvenInItsPageToken() {
+        send(
+                        ration.admin(),
+                        "PUT /quota/subjects [{'subject':'user:1','email':'zed@example.com'},{'subject':'user:2','email':'zoe@example.com'}]")
+                .expect(200);
+        String search = "/quota/subjects?search=z&limit=1";
+
+        assertThat(ration.admin().get(search).json().get("next").isTextual()).isTrue();
+        assertThat(caller(Role.ADMIN, BOTH).get(search).text()).isEqualTo("{\"subjects\":[],\"next\":null}");
     }
 
     @Test

@@ -23,6 +23,8 @@ final class Teams {
             PUT /rate-rules [{'api':'$-api','limits':[{'limit':1000,'per':'1d','algorithm':'sliding-log'}]},{'api':'$-old','limits':[{'limit':1,'per':1}]}]
             PUT /rate-domains {'domain':'$-edge','descriptors':[{'key':'k','rate_limit':{'unit':'year','requests_per_unit':1000}}]}
             PUT /rate-domains {'domain':'$-old','descriptors':[]}
+            PUT /quota/policies {'resource':'$-tokens','subjectType':'user','limit':1000,'window':'year','counting':'exact'}
+            POST /quota/credits {'id':'$-credit','subject':'user:ana','resource':'$-tokens','amount':1,'reason':'r'}
             POST /quota/grants {'id':'$-grant','subject':'user:ana','resource':'$-bytes','amount':1,'validFor':'1d','reason':'r'}
             POST /quota/consume {'subject':'user:ana','resource':'$-bytes','amount':100,'idempotencyKey':'$-once'}
             POST /quota/consume {'subject':'user:ana','resource':'$-calls','idempotencyKey':'$-fast'}
@@ -31,6 +33,7 @@ final class Teams {
             POST /quota/reserve {'id':'$-small','subject':'user:ana','resource':'$-bytes','amount':1}
             POST /quota/reserve {'id':'$-unwanted','subject':'user:ana','resource':'$-bytes','amount':1}
             POST /quota/reserve {'id':'$-pair','subject':'user:ana','items':[{'resource':'ours-bytes','amount':1},{'resource':'$-seats','amount':1}]}
+            POST /quota/transfer {'from':'user:ana','to':'user:bo','resource':'$-bytes','amount':1,'idempotencyKey':'$-moved'}
             POST /rateLimit/reserve {'id':'$-slot','user':'ana','api':'$-api','ttl':'1h'}
             POST /rateLimit/reserve {'id':'$-unwanted','user':'ana','api':'$-api','ttl':'1h'}
             """;

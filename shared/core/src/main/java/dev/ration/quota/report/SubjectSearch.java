@@ -13,6 +13,7 @@ import dev.ration.table.Range;
 import dev.ration.table.Schema;
 import dev.ration.table.Table;
 import dev.ration.table.TableKeys;
+import dev.ration.table.TableKeys.SearchBy;
 import dev.ration.table.Update;
 import dev.ration.terms.subject.Profile;
 import dev.ration.terms.subject.Subject;
@@ -44,7 +45,7 @@ public final class SubjectSearch {
     /** The attributes that rank a profile by its email. They are null if it has none. */
     public static Map<String, @Nullable Object> byEmail(Subject subject, @Nullable String email) {
         Map<String, @Nullable Object> attributes = new HashMap<>();
-        attributes.put(Schema.RANKING, email == null ? null : TableKeys.searchRanking(subject.name()));
+        attributes.put(Schema.RANKING, email == null ? null : TableKeys.searchRanking(SearchBy.EMAIL, subject.name()));
         attributes.put(Schema.RANK, email == null ? null : rank(email, subject, "email"));
         return attributes;
     }
@@ -52,7 +53,7 @@ public final class SubjectSearch {
     /** For a subject that has a profile or a level, with {@link Time#NEVER}, or else a window that ends. */
     public Uni<Void> enter(Subject subject, long untilMillis) {
         Update entry = new Update(TableKeys.searchEntry(subject.name()))
-                .set(Schema.RANKING, TableKeys.searchRanking(subject.name()))
+                .set(Schema.RANKING, TableKeys.searchRanking(SearchBy.ID, subject.name()))
                 .set(Schema.RANK, rank(id(subject), subject, "id"))
                 .repeatable();
         if (untilMillis == Time.NEVER) {
@@ -73,12 +74,13 @@ public final class SubjectSearch {
         String id = start(wanted.substring(wanted.indexOf(':') + 1));
         Stream<String> starts = whole.startsWith(id) ? Stream.of(id) : Stream.of(whole, id);
         List<Range> ranges = starts.filter(start -> after.compareTo(start + Order.END) <= 0)
-                .flatMap(start -> TableKeys.searchRankings().stream()
+                .flatMap(start -> (emailsToo ? Stream.of(SearchBy.values()) : Stream.of(SearchBy.ID))
+                        .flatMap(by -> TableKeys.searchRankings(by).stream())
                         .map(ranking -> TableKeys.ranks(
                                 ranking, after.compareTo(start) > 0 ? after : start, start + Order.END)))
                 .toList();
         return Merge.first(table, ranges, most)
-                .chain(page -> Steps.all(page.items(), hit -> match(hit, wanted, emailsToo))
+                .chain(page -> Steps.all(page.items(), hit -> match(hit, wanted))
                         .map(found -> {
                             Item last = page.last();
                             return new Listing<>(
@@ -95,7 +97,7 @@ public final class SubjectSearch {
     }
 
     /** A subject that matches by both is given for its id. */
-    private Uni<Optional<Profile>> match(Item hit, String wanted, boolean emailsToo) {
+    private Uni<Optional<Profile>> match(Item hit, String wanted) {
         var subject = new Subject(TableKeys.ownerOf(hit.key()));
         boolean byId = folded(id(subject)).startsWith(wanted)
                 || (wanted.contains(":") && folded(subject.name()).startsWith(wanted));
@@ -104,9 +106,7 @@ public final class SubjectSearch {
         }
         Profile profile = hit.read(stored -> Profile.read(subject, stored));
         return Steps.just(Optional.of(profile)
-                .filter(found -> emailsToo
-                        && !byId
-                        && folded(String.valueOf(found.email())).startsWith(wanted)));
+                .filter(found -> !byId && folded(String.valueOf(found.email())).startsWith(wanted)));
     }
 
     /** An empty profile for a subject that has only usage, and nothing for one that has neither. */
