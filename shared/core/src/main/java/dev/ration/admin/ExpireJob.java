@@ -66,6 +66,9 @@ public final class ExpireJob implements ShardedJob {
         if (TableKeys.isProfile(key)) {
             return ledger.moves().recover(new Subject(TableKeys.ownerOf(key)));
         }
+        if (TableKeys.isRecheck(key)) {
+            return ledger.reportIndex().recheck(key);
+        }
         Key walk = TableKeys.walkOf(key);
         if (walk != null) {
             return reviews.visitLater(key, walk).invoke(() -> walks.add(walk));

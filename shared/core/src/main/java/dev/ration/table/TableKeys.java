@@ -346,7 +346,25 @@ public final class TableKeys {
 
     /** All that ranks a subject and its accounts, but for the email, which its profile ranks. */
     public static Range reportEntries(String subject) {
-        return Range.of("report#" + subject);
+        return Range.of("report#" + Ids.hash(subject));
+    }
+
+    /** Asks for a look at a deleted subject's entries, without keeping its name. */
+    public static Key recheck(String subject) {
+        return Key.alone("recheck#" + Ids.hash(subject));
+    }
+
+    public static boolean isRecheck(Key key) {
+        return key.partition().startsWith("recheck#");
+    }
+
+    public static Range reportEntriesOf(Key recheck) {
+        return Range.of("report#" + ownerOf(recheck));
+    }
+
+    /** Null for the entry of an id. */
+    public static @Nullable Parts accountOfReportEntry(String subject, Key entry) {
+        return accountOf(new Key(ACCOUNTS + subject, afterKind(entry.sort())));
     }
 
     public static Key reportEntry(String subject, Enum<?> order, String resource, long startMillis) {

@@ -1,5 +1,6 @@
 package dev.ration.simulation;
 
+import dev.ration.flow.Ids;
 import dev.ration.flow.Time;
 import dev.ration.quota.account.AccountKey;
 import dev.ration.quota.report.Order;
@@ -10,6 +11,7 @@ import dev.ration.table.Item;
 import dev.ration.table.Key;
 import dev.ration.table.Listing;
 import dev.ration.table.MemoryTable;
+import dev.ration.table.TableKeys;
 import dev.ration.terms.TermsCache;
 import dev.ration.terms.cache.Stamps;
 import dev.ration.terms.subject.Subject;
@@ -44,8 +46,7 @@ final class ReportAuditor {
                 Stream.of("used#", "share#").forEach(order -> checkEntry(item, order));
             } else if (item.key().partition().startsWith("report#") && item.has("used")) {
                 var account = new Key(
-                        item.key().partition().replace("report#", "account#"),
-                        item.key().sort().split("#", 2)[1]);
+                        "account#" + item.text("subject"), item.key().sort().split("#", 2)[1]);
                 auditor.check(table.item(account).exists(), () -> "The report has a deleted account: " + item);
             }
         }
@@ -55,11 +56,12 @@ final class ReportAuditor {
     /** One that nothing was ever charged to need have none. */
     private void checkEntry(Item account, String order) {
         Item entry = table.item(new Key(
-                account.key().partition().replace("account#", "report#"),
+                "report#" + Ids.hash(TableKeys.ownerOf(account.key())),
                 order + account.key().sort()));
         auditor.check(
                 entry.number("used") == used(account.key())
                         && (!account.flag("closed")
+                                || (!entry.exists() && !account.has("used"))
                                 || Objects.equals(
                                         entry.values().get("limit"),
                                         account.values().get("limit"))),
@@ -80,9 +82,13 @@ final class ReportAuditor {
             List<Model.Binding> chain = Model.chain(timeline, timeline::latest, user, resource, time.nowMillis());
             for (Model.Binding binding : chain) {
                 var subject = new Subject(binding.subject());
-                long used = used(AccountKey.of(now(termsCache.chain(subject, resource, time.nowMillis(), 0))
+                Key present = AccountKey.of(now(termsCache.chain(subject, resource, time.nowMillis(), 0))
                                 .own())
-                        .key());
+                        .key();
+                // As in history, a window that a longer one has taken over stays ended until the subject's next call.
+                boolean ended = table.item(present).has("windowEnd")
+                        && table.item(present).number("windowEnd") <= time.nowMillis();
+                long used = ended ? 0 : used(present);
                 List<ReportRow> own = rows.stream()
                         .filter(row -> row.subject().equals(subject))
                         .toList();

@@ -3,6 +3,7 @@ package dev.ration.dynamodb;
 import static software.amazon.awssdk.services.dynamodb.model.ReturnConsumedCapacity.TOTAL;
 
 import dev.ration.metrics.Metrics;
+import dev.ration.problem.Outage;
 import dev.ration.table.Condition;
 import dev.ration.table.Item;
 import dev.ration.table.Key;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.dynamodb.DynamoDbAsyncClient;
 import software.amazon.awssdk.services.dynamodb.model.BatchGetItemResponse;
 import software.amazon.awssdk.services.dynamodb.model.ConditionalCheckFailedException;
+import software.amazon.awssdk.services.dynamodb.model.DynamoDbException;
 import software.amazon.awssdk.services.dynamodb.model.KeysAndAttributes;
 import software.amazon.awssdk.services.dynamodb.model.QueryRequest;
 import software.amazon.awssdk.services.dynamodb.model.ReturnValue;
@@ -115,10 +117,14 @@ public final class DynamoTable implements Table, AutoCloseable {
                             after.key(),
                             Map.of(Schema.RANKING, range.partition(), Schema.RANK, after.text(Schema.RANK)));
             return page(
-                    QueryRequest.builder().indexName(Schema.RANK_INDEX).keyConditionExpression(keys),
-                    words,
-                    place,
-                    limit);
+                            QueryRequest.builder().indexName(Schema.RANK_INDEX).keyConditionExpression(keys),
+                            words,
+                            place,
+                            limit)
+                    .onFailure(failure -> failure instanceof DynamoDbException
+                            && String.valueOf(failure.getMessage()).matches("(?s).*(specified index|backfilling).*"))
+                    .transform(failure -> Outage.lasting(
+                            "The table lacks its index " + Schema.RANK_INDEX + ", or is still building it"));
         }
         var request = QueryRequest.builder()
                 .keyConditionExpression(keys)

@@ -105,9 +105,12 @@ class DynamoTableTest extends TableContract {
                                 .build()))
                 .join();
 
-        LocalTables.createIfMissing(client, name);
         table.close();
         table = new DynamoTable(client, name, Metrics.none());
+        assertThatThrownBy(() -> await(table.queryAll(new Range("r", "a", "b", false, true))))
+                .hasMessageContaining("lacks its index rank");
+
+        LocalTables.createIfMissing(client, name);
 
         Item item = await(table.update(
                         new Update(Key.alone("p")).set(Schema.RANKING, "r").set(Schema.RANK, "a")))

@@ -2,6 +2,7 @@ package dev.ration.quota.report;
 
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
+import dev.ration.jobs.Queue;
 import dev.ration.quota.account.Account;
 import dev.ration.quota.account.AccountIndex;
 import dev.ration.quota.account.AccountKey;
@@ -104,9 +105,26 @@ public final class ReportIndex {
                 .chain(() -> search.withdraw(account.subject()));
     }
 
-    /** Must follow the deletion of the subject's accounts. */
+    /** Must follow the deletion of the subject's accounts. One who read them before may file them still, and then die. */
     public Uni<Void> erase(Subject subject) {
-        return table.deleteAll(TableKeys.reportEntries(subject.name()));
+        Update recheck =
+                Queue.EXPIRE.mark(new Update(TableKeys.recheck(subject.name())), time.nowMillis() + Time.MINUTE);
+        return table.update(recheck.repeatable()).chain(() -> table.deleteAll(TableKeys.reportEntries(subject.name())));
+    }
+
+    /** A minute after a deletion, when no write is under way any more. The subject may be in use again. */
+    public Uni<Void> recheck(Key key) {
+        long now = time.nowMillis();
+        return table.pages(
+                        TableKeys.reportEntriesOf(key),
+                        entries -> Steps.each(entries, entry -> {
+                            String subject = entry.text(ReportRow.SUBJECT);
+                            TableKeys.Parts account = TableKeys.accountOfReportEntry(subject, entry.key());
+                            return account == null
+                                    ? search.withdraw(new Subject(subject))
+                                    : withdrawIfErased(AccountKey.of(account));
+                        }))
+                .call(() -> table.delete(key, Condition.atMost(Schema.DUE_AT, now)));
     }
 
     static Key entry(AccountKey account, Order order) {

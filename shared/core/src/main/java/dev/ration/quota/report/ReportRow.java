@@ -1,7 +1,6 @@
 package dev.ration.quota.report;
 
 import dev.ration.table.Item;
-import dev.ration.table.TableKeys;
 import dev.ration.table.Update;
 import dev.ration.terms.Window;
 import dev.ration.terms.subject.Profile;
@@ -18,12 +17,14 @@ import org.jspecify.annotations.Nullable;
  */
 public record ReportRow(
         Subject subject, @Nullable Subject parent, Window window, long used, long fromCredit, long limit) {
+    static final String SUBJECT = "subject";
+
     private static final BigDecimal HUNDRED = BigDecimal.valueOf(100);
 
     static ReportRow read(Item entry) {
         String parent = entry.optionalText(Profile.PARENT);
         return new ReportRow(
-                new Subject(TableKeys.ownerOf(entry.key())),
+                new Subject(entry.text(SUBJECT)),
                 parent == null ? null : new Subject(parent),
                 entry.has("end") ? new Window(entry.number("start"), entry.number("end")) : Window.FOREVER,
                 entry.number("used"),
@@ -32,7 +33,8 @@ public record ReportRow(
     }
 
     Update write(Update entry) {
-        return entry.set(Profile.PARENT, parent == null ? null : parent.name())
+        return entry.set(SUBJECT, subject.name())
+                .set(Profile.PARENT, parent == null ? null : parent.name())
                 .set("start", window.ends() ? window.startMillis() : null)
                 .set("end", window.ends() ? window.endMillis() : null)
                 .set("used", used)

@@ -53,6 +53,7 @@ public final class SubjectSearch {
     /** For a subject that has a profile or a level, with {@link Time#NEVER}, or else a window that ends. */
     public Uni<Void> enter(Subject subject, long untilMillis) {
         Update entry = new Update(TableKeys.searchEntry(subject.name()))
+                .set(ReportRow.SUBJECT, subject.name())
                 .set(Schema.RANKING, TableKeys.searchRanking(SearchBy.ID, subject.name()))
                 .set(Schema.RANK, rank(id(subject), subject, "id"))
                 .repeatable();
@@ -98,7 +99,8 @@ public final class SubjectSearch {
 
     /** A subject that matches by both is given for its id. */
     private Uni<Optional<Profile>> match(Item hit, String wanted) {
-        var subject = new Subject(TableKeys.ownerOf(hit.key()));
+        var subject = new Subject(
+                TableKeys.isProfile(hit.key()) ? TableKeys.ownerOf(hit.key()) : hit.text(ReportRow.SUBJECT));
         boolean byId = folded(id(subject)).startsWith(wanted)
                 || (wanted.contains(":") && folded(subject.name()).startsWith(wanted));
         if (!TableKeys.isProfile(hit.key())) {

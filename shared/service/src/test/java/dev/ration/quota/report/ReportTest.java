@@ -220,7 +220,8 @@ class ReportTest extends ReportFixture {
         assertThat(report("parent=org:new")).containsExactly("user:ana 10/100");
 
         ration.delete("/quota/subjects?subject=user:ana").expect(200);
-        assertThat(everyItem()).noneMatch(item -> item.key().toString().contains("user:ana"));
+        assertThat(everyItem())
+                .noneMatch(item -> !item.has("holds") && item.toString().contains("user:ana"));
         settle();
         assertThat(report("")).containsExactly("org:new 0/null", "org:old 0/null");
     }
