@@ -15,11 +15,14 @@ import dev.ration.table.PageTokens;
 import dev.ration.table.Table;
 import dev.ration.table.TableKeys;
 import dev.ration.table.Update;
+import dev.ration.terms.Restart;
 import dev.ration.terms.TermsCache;
 import dev.ration.terms.subject.Profile;
 import dev.ration.terms.subject.ProfileEdit;
 import dev.ration.terms.subject.Subject;
+import dev.ration.value.Texts;
 import io.smallrye.mutiny.Uni;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -36,6 +39,7 @@ import org.jspecify.annotations.Nullable;
 /** Writes, finds and lists subjects' profiles. */
 public final class Subjects {
     private static final String KIND = "subject";
+    private static final String RESTARTED_AT = "restartedAt";
     private static final int SCAN_PAGE = 2000;
 
     private final Table table;
@@ -43,28 +47,40 @@ public final class Subjects {
     private final Moves moves;
     private final SubjectSearch search;
     private final Previews previews;
+    private final Restarts restarts;
     private final Changes changes;
     private final Changes.Kind kind;
 
     private record Planned(Profile after, Changes.Edit edit) {}
 
     public Subjects(
-            Table table, TermsCache termsCache, Ledger ledger, Reviews reviews, Previews previews, Changes changes) {
+            Table table,
+            TermsCache termsCache,
+            Ledger ledger,
+            Reviews reviews,
+            Previews previews,
+            Changes changes,
+            Time time) {
         this.previews = previews;
         this.table = table;
         this.termsCache = termsCache;
         this.moves = ledger.moves();
         this.search = ledger.reportIndex().search();
+        this.restarts = new Restarts(table, termsCache, time);
         this.changes = changes;
         this.kind = changes.kind(
                 KIND,
                 entry -> table.get(Profile.key(entry.change().subject())).map(entry::made),
-                change -> Stream.of("plan", Profile.PARENT)
-                                .allMatch(name -> Objects.equals(
-                                        change.before().get(name),
-                                        change.after().get(name)))
-                        ? Steps.done()
-                        : reviews.reviewWithDescendants(change.subject()));
+                change -> follow(change, restarts, reviews));
+    }
+
+    /** Any later change closes what a restart ended too, since it hides from recovery a restart that was cut short. */
+    private static Uni<Void> follow(Audit.Change change, Restarts restarts, Reviews reviews) {
+        boolean sameTerms = Stream.of("plan", Profile.PARENT)
+                .allMatch(name ->
+                        Objects.equals(change.before().get(name), change.after().get(name)));
+        return (change.after().containsKey(RESTARTED_AT) ? restarts.close(change.subject()) : Steps.done())
+                .chain(() -> sameTerms ? Steps.done() : reviews.reviewWithDescendants(change.subject()));
     }
 
     /** Has the effect of applying the edits in order; one that is refused leaves those before it in place. */
@@ -121,27 +137,45 @@ public final class Subjects {
 
     /** {@code path} is where the edit stood in its request, for errors. */
     private Uni<Planned> planned(ProfileEdit edit, String path) {
+        return table.get(Profile.key(edit.subject())).chain(item -> {
+            LocalDate anchor = edit.values().anchor();
+            if (anchor == null || !edit.given().contains(ProfileEdit.RESTART) || Restart.isRepeat(item, anchor)) {
+                return planned(edit, path, item, Restart.atMillis(item), Map.of());
+            }
+            return restarts.prepare(edit.subject())
+                    .chain(at -> planned(edit, path, item, at, Restart.changes(item, anchor, at)));
+        });
+    }
+
+    private Uni<Planned> planned(ProfileEdit edit, String path, Item item, long restartedAt, Map<String, ?> restart) {
         Subject subject = edit.subject();
         UnaryOperator<Uni<Void>> blamed = move ->
                 move.onFailure(Problem.class).transform(problem -> path.isEmpty() ? problem : problem.within(path));
-        return table.get(Profile.key(subject)).chain(item -> {
-            Profile before = item.read(stored -> Profile.read(subject, stored));
-            Profile after = edit.appliedTo(before);
-            var change = new Audit.Change(KIND, item.exists() ? before.fields() : Map.of(), after.fields());
-            boolean moving = !Objects.equals(before.parent(), after.parent());
-            var planned = new Planned(after, new Changes.Edit(kind, change, termsCache.copyOf(subject), entry -> {
-                Map<String, @Nullable Object> given = given(edit, after, entry);
-                return search.enter(subject, Time.NEVER)
-                        .call(() -> moving
-                                ? blamed.apply(moves.move(subject, after.parent(), given))
-                                : table.update(
-                                        new Update(item.key()).setAll(given).repeatable()));
-            }));
-            // A move that is under way may be one that this edit repeats, or takes back.
-            return !moving && edit.given().contains(Profile.PARENT) && before.movingSinceMillis() != 0
-                    ? blamed.apply(moves.move(subject, after.parent())).replaceWith(planned)
-                    : Steps.just(planned);
-        });
+        Profile before = item.read(stored -> Profile.read(subject, stored));
+        Profile after = edit.appliedTo(before);
+        var change = new Audit.Change(
+                KIND, item.exists() ? audited(before, Restart.atMillis(item)) : Map.of(), audited(after, restartedAt));
+        boolean moving = !Objects.equals(before.parent(), after.parent());
+        var planned = new Planned(after, new Changes.Edit(kind, change, termsCache.copyOf(subject), entry -> {
+            Map<String, @Nullable Object> given = given(edit, after, entry);
+            given.putAll(restart);
+            return search.enter(subject, Time.NEVER)
+                    .call(() -> moving
+                            ? blamed.apply(moves.move(subject, after.parent(), given))
+                            : table.update(new Update(item.key()).setAll(given).repeatable()));
+        }));
+        // A move that is under way may be one that this edit repeats, or takes back.
+        return !moving && edit.given().contains(Profile.PARENT) && before.movingSinceMillis() != 0
+                ? blamed.apply(moves.move(subject, after.parent())).replaceWith(planned)
+                : Steps.just(planned);
+    }
+
+    private static Map<String, Object> audited(Profile profile, long restartedAtMillis) {
+        Map<String, Object> fields = profile.fields();
+        if (restartedAtMillis != 0) {
+            fields.put(RESTARTED_AT, Texts.instant(restartedAtMillis));
+        }
+        return fields;
     }
 
     /** The attributes that an edit sets or, where they are null, removes. The parent is left to the move. */
@@ -149,7 +183,8 @@ public final class Subjects {
         Map<String, Object> fields = after.fields();
         Map<String, @Nullable Object> given = new HashMap<>();
         edit.given().stream()
-                .filter(name -> !name.equals("subject") && !name.equals(Profile.PARENT))
+                .filter(name ->
+                        !List.of("subject", Profile.PARENT, ProfileEdit.RESTART).contains(name))
                 .forEach(name -> given.put(name, fields.get(name)));
         if (given.containsKey("email")) {
             given.putAll(SubjectSearch.byEmail(after.subject(), after.email()));

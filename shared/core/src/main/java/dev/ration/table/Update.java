@@ -32,9 +32,11 @@ public final class Update {
         changes.put(Schema.FORMAT, new AssignIfAbsent(Schema.FORMAT_VERSION));
     }
 
-    /** Sets an attribute, or removes it when the value is null. */
+    /** Sets an attribute, or removes it when the value is null. A {@link Change} stands for itself. */
     public Update set(String name, @Nullable Object value) {
-        return change(name, value == null ? new Remove() : new Assign(widened(value)));
+        return change(
+                name,
+                value == null ? new Remove() : value instanceof Change given ? given : new Assign(widened(value)));
     }
 
     public Update setAll(Map<String, ?> values) {

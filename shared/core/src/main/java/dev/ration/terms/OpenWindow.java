@@ -12,13 +12,22 @@ import org.jspecify.annotations.Nullable;
 /**
  * The calendar window in which a subject was last charged, and the one before it. Recording it is what makes a change
  * of zone or anchor, from whatever cause, wait for the end of the window and never hand out a fresh budget.
+ *
+ * @param storedEndMillis the end of {@code current} as it is stored, which a {@link Restart} may have brought forward
  */
-public record OpenWindow(Period period, Window current, Window previous) {
+public record OpenWindow(Period period, Window current, Window previous, long storedEndMillis) {
     static OpenWindow read(Item item) {
         return new OpenWindow(
                 Period.parse(item.text("period")),
                 new Window(item.number("start"), item.number("end")),
-                new Window(item.number("previousStart"), item.number("previousEnd")));
+                new Window(item.number("previousStart"), item.number("previousEnd")),
+                item.number("end"));
+    }
+
+    OpenWindow restarted(long atMillis) {
+        return Restart.cuts(period)
+                ? new OpenWindow(period, current.cut(atMillis, 0), previous.cut(atMillis, 0), storedEndMillis)
+                : this;
     }
 
     /** Replaces {@code before} with a new window, unless another process has opened one since. */
@@ -34,7 +43,7 @@ public record OpenWindow(Period period, Window current, Window previous) {
                 .set("previousEnd", previous.endMillis())
                 .lapseAfter(terms.window().endMillis() + 8 * Time.DAY)
                 .when(Condition.any(
-                        Condition.missing(), Condition.is("end", before == null ? -1 : before.current.endMillis())))
+                        Condition.missing(), Condition.is("end", before == null ? -1 : before.storedEndMillis)))
                 .repeatable();
     }
 

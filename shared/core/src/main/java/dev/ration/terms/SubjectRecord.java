@@ -15,6 +15,7 @@ import java.util.stream.Collectors;
  * Everything on record for one subject that bears on its limits. The maps are by resource.
  *
  * @param policies as they were last written; {@link PolicySet#own} gives the one in force
+ * @param restartedAtMillis see {@link Restart}
  * @param credits in the order of spending, ended ones included
  */
 public record SubjectRecord(
@@ -23,13 +24,15 @@ public record SubjectRecord(
         Map<String, Staged> staged,
         List<Grant> grants,
         Map<String, List<Credit>> credits,
-        Map<String, OpenWindow> windows) {
+        Map<String, OpenWindow> windows,
+        long restartedAtMillis) {
     public List<Credit> credits(String resource) {
         return credits.getOrDefault(resource, List.of());
     }
 
     static SubjectRecord read(Subject subject, List<Item> items) {
         Profile profile = Profile.empty(subject);
+        long restartedAt = 0;
         Map<String, Policy> policies = new HashMap<>();
         Map<String, Staged> staged = new HashMap<>();
         List<Grant> grants = new ArrayList<>();
@@ -39,6 +42,7 @@ public record SubjectRecord(
             Key key = item.key();
             if (TableKeys.isProfile(key)) {
                 profile = item.read(stored -> Profile.read(subject, stored));
+                restartedAt = item.read(Restart::atMillis);
             } else if (TableKeys.isPolicy(key)) {
                 String resource = TableKeys.resourceOf(key);
                 policies.put(resource, item.read(Policy::read));
@@ -53,6 +57,9 @@ public record SubjectRecord(
                 windows.put(TableKeys.resourceOf(key), item.read(OpenWindow::read));
             }
         }
+        for (Map.Entry<String, OpenWindow> window : windows.entrySet()) {
+            window.setValue(window.getValue().restarted(restartedAt));
+        }
         return new SubjectRecord(
                 profile,
                 Map.copyOf(policies),
@@ -61,6 +68,7 @@ public record SubjectRecord(
                 Map.copyOf(credits.stream()
                         .sorted(Credit.SPENDING_ORDER)
                         .collect(Collectors.groupingBy(Credit::resource, Collectors.toUnmodifiableList()))),
-                Map.copyOf(windows));
+                Map.copyOf(windows),
+                restartedAt);
     }
 }

@@ -81,6 +81,7 @@ public final class Supposition {
                 Map.of(),
                 stored.grants(),
                 stored.credits(),
-                stored.windows());
+                stored.windows(),
+                stored.restartedAtMillis());
     }
 }

@@ -54,8 +54,10 @@ public record Terms(
 
         Period period = resource.window();
         long calendarFrom = policySet.calendarFromMillis(resource);
+        long restartedAt = Restart.cuts(period) ? subjectRecord.restartedAtMillis() : 0;
         Supplier<Window> calendar =
-                () -> period.windowAt(atMillis, policy == null ? Policy.UTC : policy.timeZone(), anchor, calendarFrom);
+                () -> period.windowAt(atMillis, policy == null ? Policy.UTC : policy.timeZone(), anchor, calendarFrom)
+                        .cut(restartedAt, atMillis);
         OpenWindow found = subjectRecord.windows().get(resource.name());
         OpenWindow recorded = found != null && found.period().equals(period) ? found : null;
         Window window = recorded == null ? calendar.get() : recorded.at(atMillis, calendar);

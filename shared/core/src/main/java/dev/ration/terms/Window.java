@@ -11,6 +11,14 @@ public record Window(long startMillis, long endMillis) {
         return endMillis != Time.NEVER;
     }
 
+    /** Of a window that an instant cuts in two, the part that holds {@code atMillis}. */
+    Window cut(long cutMillis, long atMillis) {
+        if (cutMillis <= startMillis || cutMillis >= endMillis) {
+            return this;
+        }
+        return atMillis < cutMillis ? new Window(startMillis, cutMillis) : new Window(cutMillis, endMillis);
+    }
+
     public boolean contains(long millis) {
         return millis >= startMillis && millis < endMillis;
     }

@@ -18,6 +18,7 @@ import dev.ration.terms.subject.ProfileEdit;
 import dev.ration.terms.subject.Subject;
 import dev.ration.value.Names;
 import io.smallrye.mutiny.Uni;
+import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.HashSet;
 import java.util.List;
@@ -46,6 +47,7 @@ final class Admins {
     private final boolean sellsCredits;
     private final Set<Long> limits = new HashSet<>();
     private int changes;
+    private int restarts;
 
     /** @param onlooker a process in calm weather, for finding out what became of a change */
     Admins(World world, Timeline timeline, Requests requests, Users users, SystemAuditor auditor, Service onlooker) {
@@ -56,7 +58,7 @@ final class Admins {
         this.auditor = auditor;
         this.onlooker = onlooker;
         scale = world.pick(List.of(10L, 25L, 60L));
-        day = world.pick(List.of("day", "1d"));
+        day = world.pick(List.of("day", "1d", "month"));
         fastMail = world.chance(0.4);
         sellsCredits = world.chance(0.5);
     }
@@ -94,7 +96,8 @@ final class Admins {
             auditor.topUps.give(world.chance(0.7) ? user : world.pick(Model.ORGS), then);
             return;
         }
-        switch (world.random.nextInt(9)) {
+        switch (world.random.nextInt(day.equals("month") ? 13 : 9)) {
+            case 9, 10, 11, 12 -> restart(user, then);
             case 0, 1 -> move(user, then);
             case 2, 3 -> changePlan(world.chance(0.7) ? world.pick(Model.ORGS) : user, then);
             case 4, 5 -> putOrDelete(user, then);
@@ -180,6 +183,24 @@ final class Admins {
                 editing(subject, null, plan, "plan"),
                 profile(subject).map(found -> Objects.equals(plan, found.plan())),
                 then);
+    }
+
+    /** Each has an anchor of its own, on a day that no run reaches. One that is made is sent once more. */
+    private void restart(String user, Runnable then) {
+        LocalDate anchor = LocalDate.of(2000 + restarts++, 1, 20);
+        var edit = new ProfileEdit(
+                new Profile(new Subject(user), null, null, null, anchor, 0, 0), Set.of("anchor", ProfileEdit.RESTART));
+        BiFunction<Service, String, Uni<?>> request = (service, actor) -> service.subjects.put(actor, List.of(edit));
+        Runnable made = auditor.months.restarting(user);
+        String setting = "anchor " + user;
+        change(setting, anchor, request, profile(user).map(found -> anchor.equals(found.anchor())), () -> {
+            if (anchor.equals(timeline.latest(setting))) {
+                made.run();
+                change(setting, anchor, request, Uni.createFrom().item(true), then);
+            } else {
+                then.run();
+            }
+        });
     }
 
     private void grantOrRevoke(String user, Runnable then) {

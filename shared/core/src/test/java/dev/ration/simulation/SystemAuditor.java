@@ -31,6 +31,7 @@ final class SystemAuditor {
     private static final long CLOCKS_APART_MILLIS = 2 * Weather.MOST_SKEW_MILLIS;
 
     final Charges charges;
+    final Months months;
     TopUps topUps;
     final List<String> faults = new ArrayList<>();
 
@@ -49,6 +50,7 @@ final class SystemAuditor {
         this.world = world;
         this.table = table;
         this.timeline = timeline;
+        this.months = new Months(world, table, faults);
         this.charges = new Charges(table);
     }
 
@@ -58,6 +60,7 @@ final class SystemAuditor {
 
     void deleting(String user) {
         charges.erase(user);
+        months.erase(user);
         topUps.deleting(user);
         count("deletion", true);
     }
@@ -103,6 +106,7 @@ final class SystemAuditor {
     /** Once every caller has its answer and the jobs have run. */
     void checkAtRest() {
         charges.audit(timeline, faults);
+        months.audit();
         topUps.checkAtRest();
         Set<Object> actors = new HashSet<>();
         for (Item item : table.items()) {
@@ -161,8 +165,11 @@ final class SystemAuditor {
     }
 
     private void checkWindow(Requests.Try attempt, Binding binding, Window window) {
+        boolean month = binding.window().equals("month");
+        count("restarted month", month && months.seen(binding.subject(), window, attempt));
         check(
-                Model.mayEndAt(binding, window.endMillis())
+                (Model.mayEndAt(binding, window.endMillis())
+                                || (month && months.mayRestartAt(binding.subject(), window.endMillis())))
                         && window.endMillis() > attempt.startedAt() + attempt.node().skewMillis
                         && window.startMillis() <= attempt.node().time.nowMillis(),
                 () -> "The wrong window for " + binding + ": " + window);

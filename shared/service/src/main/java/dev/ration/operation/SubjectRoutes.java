@@ -36,7 +36,7 @@ public final class SubjectRoutes {
     public Uni<Reply> put(Request request) {
         boolean preview = request.query("preview").flag("preview");
         JsonNode body = request.json();
-        List<ProfileEdit> edits = Fields.oneOrMany(body, SubjectJson::read);
+        List<ProfileEdit> edits = Fields.oneOrMany(body, SubjectJson::readRequest);
         return plans.checkSubjects(edits, body.isArray(), edit -> edit.values().plan())
                 .chain(() -> preview
                         ? subjects.preview(edits).map(found -> Reply.json(200, ReportJson.write(found, edits.size())))

@@ -29,6 +29,9 @@ public record Account(AccountKey key, Item main, List<Item> lanes) {
 
     public static final String FINAL_LIMIT = "limit";
 
+    /** Set on a month that a restart has ended early. */
+    public static final String CUT_SHORT = "cutShort";
+
     /** Used plus reserved, kept because a condition cannot add. */
     static final String TOTAL = "total";
 

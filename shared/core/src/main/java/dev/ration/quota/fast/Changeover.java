@@ -11,6 +11,7 @@ import dev.ration.quota.account.Accounts;
 import dev.ration.quota.account.Unflushed;
 import dev.ration.table.Table;
 import dev.ration.terms.Chain;
+import dev.ration.terms.Restart;
 import dev.ration.terms.Terms;
 import dev.ration.terms.cache.Cached;
 import io.smallrye.mutiny.Uni;
@@ -143,7 +144,10 @@ public final class Changeover implements Unflushed {
     private Uni<Account> inPresentWindow(Terms terms, Account account) {
         long end = terms.window().endMillis();
         long now = time.nowMillis();
-        return account.windowEnd(end) == end || !terms.window().contains(now)
+        // This process may not have heard of the restart yet.
+        boolean restarted = account.main().flag(Account.CUT_SHORT)
+                && Restart.cuts(terms.resource().window());
+        return account.windowEnd(end) == end || restarted || !terms.window().contains(now)
                 ? Steps.just(account)
                 : table.update(account.reopening(end, now)).chain(() -> accounts.read(account.key()));
     }

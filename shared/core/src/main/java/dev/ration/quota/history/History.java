@@ -25,6 +25,7 @@ import dev.ration.value.Amounts;
 import io.smallrye.mutiny.Uni;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -84,11 +85,13 @@ public final class History {
                     if (chain.resource().isLevel()) {
                         Range days = TableKeys.dailyPoints(
                                 query.subject().name(), query.resource(), from - from % Time.DAY, last);
-                        return fileDays(chain.own(), query).chain(() -> page(query, days, History::day));
+                        return fileDays(chain.own(), query)
+                                .chain(() -> page(query, days, point -> Steps.just(Optional.of(day(point)))));
                     }
-                    // A change of zone or anchor may have moved old windows, so the range starts a whole one earlier.
+                    // A restart, zone or anchor may have moved old windows, so the range starts a whole one earlier.
                     Window first = chain.own().window();
-                    long earliest = Math.max(0, first.startMillis() - (first.endMillis() - first.startMillis()));
+                    long earliest = Math.max(
+                            0, first.startMillis() - chain.resource().window().longestMillis());
                     return page(
                             query,
                             TableKeys.accounts(query.subject().name(), query.resource(), earliest, last),
@@ -105,7 +108,7 @@ public final class History {
         });
     }
 
-    private Uni<Listing<Point>> page(Query query, Range range, Function<Item, Uni<Point>> read) {
+    private Uni<Listing<Point>> page(Query query, Range range, Function<Item, Uni<Optional<Point>>> read) {
         // The table drops old items days late.
         long endsAfter = Math.max(query.span().startMillis(), time.nowMillis() - keptMillis);
         List<Point> points = new ArrayList<>();
@@ -115,6 +118,7 @@ public final class History {
                         .invoke(place::set)
                         .call(page -> Steps.all(page.items(), read)
                                 .invoke(found -> found.stream()
+                                        .flatMap(Optional::stream)
                                         .filter(point -> point.window().endMillis() > endsAfter)
                                         .forEach(points::add)))
                         .map(page -> page.last() != null && points.size() < query.most()))
@@ -122,40 +126,43 @@ public final class History {
                         points, requireNonNull(place.get()).listing(Item::key).next()));
     }
 
-    private static Uni<Point> day(Item point) {
-        return Steps.just(new Point(
+    private static Point day(Item point) {
+        return new Point(
                 DailyPoints.day(point),
                 DailyPoints.used(point),
                 0,
                 DailyPoints.limit(point),
                 true,
-                DailyPoints.peak(point)));
+                DailyPoints.peak(point));
     }
 
-    private Uni<Point> window(Item item) {
-        AccountKey key = requireNonNull(AccountKey.parse(item.key()));
-        if (item.flag(Account.CLOSED)) {
-            return accounts.of(item)
-                    .map(account -> new Point(
-                            new Window(key.windowStartMillis(), item.number(Account.WINDOW_END)),
-                            Math.max(0, account.usedWithCredit()),
-                            account.fromCredit(),
-                            FinalLimit.recorded(item),
-                            false,
-                            null));
-        }
-        return Rollover.terms(termsCache, key).chain(terms -> {
-            var window = new Window(key.windowStartMillis(), Rollover.endOf(item, terms));
+    /** A restart makes an account for each month that it ends, charged or not. */
+    private Uni<Optional<Point>> window(Item item) {
+        return accounts.of(item)
+                .chain(account -> account.wasUsed() ? window(account).map(Optional::of) : Steps.just(Optional.empty()));
+    }
 
-            return accounts.of(item)
-                    .chain(account -> FinalLimit.shown(termsCache, terms, account, time.nowMillis())
-                            .map(limit -> new Point(
-                                    window,
-                                    Math.max(0, account.usedWithCredit()),
-                                    account.fromCredit(),
-                                    limit,
-                                    false,
-                                    null)));
-        });
+    private Uni<Point> window(Account account) {
+        Item item = account.main();
+        long start = account.key().windowStartMillis();
+        long used = Math.max(0, account.usedWithCredit());
+        if (item.flag(Account.CLOSED)) {
+            return Steps.just(new Point(
+                    new Window(start, item.number(Account.WINDOW_END)),
+                    used,
+                    account.fromCredit(),
+                    FinalLimit.recorded(item),
+                    false,
+                    null));
+        }
+        return Rollover.terms(termsCache, account.key())
+                .chain(terms -> FinalLimit.shown(termsCache, terms, account, time.nowMillis())
+                        .map(limit -> new Point(
+                                new Window(start, Rollover.endOf(item, terms)),
+                                used,
+                                account.fromCredit(),
+                                limit,
+                                false,
+                                null)));
     }
 }

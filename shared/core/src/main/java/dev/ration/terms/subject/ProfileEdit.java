@@ -9,6 +9,9 @@ import java.util.stream.Stream;
 
 /** A change to a profile: the fields named in {@code given} take their value from {@code values}, null included. */
 public record ProfileEdit(Profile values, Set<String> given) {
+    /** Among the {@code given}: the months are to start anew, from the anchor that is given too. */
+    public static final String RESTART = "restart";
+
     private static final Pattern EMAIL = Pattern.compile("[^\\s@<>,;\"()\\[\\]\\\\]+@[^\\s@<>,;\"()\\[\\]\\\\]+");
 
     public static String parseEmail(String text) {

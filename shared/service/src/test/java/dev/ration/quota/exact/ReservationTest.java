@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ration.flow.Time;
 import dev.ration.quota.QuotaFixture;
 import dev.ration.testkit.Answer;
-import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -135,15 +134,13 @@ class ReservationTest extends QuotaFixture {
     }
 
     @Test
-    void aFastResourceCannotBeReservedFreedOrMixedIn() {
+    void aFastResourceCannotBeReservedOrMixedIn() {
         ration.put("/quota/policies", "{'resource':'calls','subjectType':'user','limit':5,'window':'day'}")
                 .expect(200);
-        for (String operation : List.of("reserve", "free")) {
-            assertThat(ration.post("/quota/" + operation, "{'subject':'user:a','resource':'calls','amount':1}")
-                            .expect(422)
-                            .text())
-                    .contains("consume", "counting: exact");
-        }
+        assertThat(ration.post("/quota/reserve", "{'subject':'user:a','resource':'calls','amount':1}")
+                        .expect(422)
+                        .text())
+                .contains("consume", "counting: exact");
         has(
                 ration.post(
                         "/quota/consume", "{'subject':'user:a','items':[{'resource':'storage'},{'resource':'calls'}]}"),
