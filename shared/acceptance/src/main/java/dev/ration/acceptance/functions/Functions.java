@@ -24,7 +24,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The 17 functions behind their gateway, each given what the stack gives it and no more. */
+/** The functions behind their gateway, each given what the stack gives it and no more. */
 public final class Functions implements Target {
     private static final Duration TIMEOUT = Duration.ofSeconds(55);
     private static final Pattern SECRET = Pattern.compile("RATION_(REDIS_URL|.*_PASSWORD|WEBHOOK_SECRET(_\\d)?)");
