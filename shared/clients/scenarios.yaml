@@ -103,6 +103,40 @@ scenarios:
     - {call: commit, expect: {outcome: allowed}}
     - {standing: s-storage, expect: {used: 40, reserved: 0}}
 
+  A charge on a fast resource is refunded:
+    - {call: consume, with: {subject: $me, resource: s-calls, amount: 9}, expect: {outcome: allowed}}
+    - {network: lose-one-reply}
+    - {call: free, with: {subject: $me, resource: s-calls, amount: 4}, expect: {outcome: allowed}}
+    - {standing: s-calls, expect: {used: 5}}
+
+  A transfer moves usage once, or not at all:
+    - {call: consume, with: {subject: $me, resource: s-storage, amount: 60}, expect: {outcome: allowed}}
+    - {call: consume, with: {subject: $other, resource: s-storage, amount: 50}, expect: {outcome: allowed}}
+    - {call: transfer, with: {from: $me, to: $other, resource: s-storage, amount: 41}, expect: {outcome: refused}}
+    - {network: lose-one-reply}
+    - {call: transfer, with: {from: $me, to: $other, resource: s-storage, amount: 15}, expect: {outcome: allowed}}
+    - {standing: s-storage, expect: {used: 45}}
+    - {standing: s-storage, subject: $other, expect: {used: 65}}
+
+  A hold grows, or stays as it was:
+    - *reserve
+    - {network: lose-one-reply}
+    - {call: extend, with: {amount: 70}, expect: {outcome: allowed}}
+    - {call: extend, with: {amount: 91}, expect: {outcome: refused}}
+    - {standing: s-storage, expect: {reserved: 70}}
+    - {call: commit, expect: {outcome: allowed}}
+    - {standing: s-storage, expect: {used: 70, reserved: 0}}
+
+  A credit is given once, spent after the allowance, and voided:
+    - {network: lose-one-reply}
+    - {call: credit, with: {subject: $me, resource: s-tokens, amount: 20, reason: Top-up}, expect: {outcome: allowed}}
+    - {call: consume, with: {subject: $me, resource: s-tokens, amount: 15}, expect: {outcome: allowed, credit: 15, fromCredit: 5}}
+    - {call: credit, with: {subject: $me, resource: s-tokens, amount: 7, reason: Trial, id: $id, validFor: 1d}, expect: {outcome: allowed}}
+    - {call: credits, with: {subject: $me}, expect: {credits: [{remaining: 15}, {id: $id, remaining: 7}]}}
+    - {network: lose-one-reply}
+    - {call: voidCredit, with: {subject: $me, id: $id}, expect: {outcome: allowed}}
+    - {standing: s-tokens, expect: {credit: 15}}
+
   Calls that wait at the same moment share requests, and each is counted:
     - {network: slow}
     - {call: rateLimit, times: 60, with: {subject: $me, api: s-search}, expect: {outcome: allowed}}

@@ -4,9 +4,11 @@ import hmac
 import os
 import re
 import socket
+import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from functools import reduce
+from pathlib import Path
 from threading import Event
 
 import pytest
@@ -170,3 +172,9 @@ def test_a_signed_request_carries_the_signature_of_what_arrived(stub):
     with Ration(f"{stub.url}/stage/", signer=aws_signer("eu-west-1", Credentials("id", "secret", "t"))) as ration:
         assert ration.free(*DEMAND)
         assert ration.void_credit("user:ä b+c", "pay:1")
+
+
+def test_the_package_has_the_servers_version():
+    folders = Path(__file__).parents
+    server = re.search("<version>(.*)</version>", (folders[4] / "pom.xml").read_text())[1]
+    assert tomllib.loads((folders[1] / "pyproject.toml").read_text())["project"]["version"] == server

@@ -5,7 +5,6 @@ import {
   type Duration,
   type Item,
   RationError,
-  type Refused,
   type Reservation,
   type Verdict,
 } from "./values.js";
@@ -16,7 +15,7 @@ export type RateHold = Hold<Verdict, { cost?: number }, { ttl: Duration }>;
 
 type Held = { amount?: number; items?: Item[] };
 
-type Extended<Answer> = Done<Reservation> | Refused<Partial<Answer>>;
+type Extended<Answer> = Decided<Reservation, Partial<Answer>>;
 
 type Send = (action: string, fields: object) => Promise<Decided<Reservation>>;
 

@@ -32,11 +32,11 @@ export class Transport {
   }
 
   /** For a request of its own that is safe to repeat. */
-  async request<T>(method: string, path: string, fields?: object): Promise<Decided<T>> {
+  async request<T, R = T>(method: string, path: string, fields?: object): Promise<Decided<T, R>> {
     return this.send({ method, path, shared: false, repeatable: true }, fields ? encode(fields) : "");
   }
 
-  send<T>(route: Route, body: string): Promise<Decided<T>> {
+  send<T, R = T>(route: Route, body: string): Promise<Decided<T, R>> {
     if (this.#calls >= this.#maxCalls) {
       return Promise.resolve(unavailable(`${this.#calls} calls are waiting for Ration already`, false));
     }
@@ -48,7 +48,7 @@ export class Transport {
         mayHaveArrived: false,
         resolve: (result) => {
           this.#calls--;
-          resolve(result as Decided<T>);
+          resolve(result as Decided<T, R>);
         },
         reject: (mistake) => {
           this.#calls--;

@@ -49,9 +49,11 @@ export interface Credit {
   subject: string;
   resource: string;
   amount: number;
+  used: number;
+  reserved: number;
   remaining: number;
   reason: string;
-  validUntil?: string | null;
+  validUntil: string | null;
 }
 
 export interface Standing {
@@ -129,7 +131,7 @@ export interface Unavailable {
 /** What a call that no limit can refuse gives. */
 export type Done<T> = Allowed<T> | Unavailable;
 
-export type Decided<T> = Done<T> | Refused<T>;
+export type Decided<T, Refusal = T> = Done<T> | Refused<Refusal>;
 
 /** A call that can never succeed, such as one with a wrong key, or for a resource with no policy. */
 export class RationError extends Error {

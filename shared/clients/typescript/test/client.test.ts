@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { createHash, createHmac } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { awsSigner } from "../src/aws.js";
 import { type Options, Ration } from "../src/index.js";
@@ -98,4 +99,10 @@ test("a signed request carries the signature of what arrived", async (t) => {
   const ration = new Ration({ url: `${url}/stage/`, signer });
   assert.ok((await ration.free(demand)).allowed);
   assert.ok((await ration.voidCredit({ subject: "user:ä b+c", id: "pay:1" })).allowed);
+});
+
+test("the package has the server's version", () => {
+  const read = (path: string) => readFileSync(new URL(path, import.meta.url), "utf8");
+  const server = /<version>(.*)<\/version>/.exec(read("../../../../../pom.xml"))?.[1];
+  assert.equal(JSON.parse(read("../../package.json")).version, server);
 });

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from ._delivery import Route
 from ._hold import HoldSteps
 from ._steps import A, Duration, Items, Steps, ask, encode, listed
-from ._values import Credit, Credits, Decision, Unavailable, Usage, Verdict
+from ._values import Credit, Credits, Decision, Transfer, Unavailable, Usage, Verdict
 
 RATE_LIMIT = Route("POST", "/rateLimit", shared=True, repeatable=False)
 CHECK = Route("POST", "/quota/check", shared=True)
@@ -116,10 +116,10 @@ class Operations:
         *,
         items: Items | None = None,
         idempotency_key: str | None = None,
-    ) -> Steps[Decision | Unavailable]:
+    ) -> Steps[Transfer | Unavailable]:
         """Moves a level's usage from one subject to another, all or nothing."""
         body = _keyed(resource, amount, items, idempotency_key, **{"from": from_, "to": to})
-        return ask(Decision, Route("POST", "/quota/transfer"), body)
+        return ask(Transfer, Route("POST", "/quota/transfer"), body)
 
     def usage(self, subject: str) -> Steps[Usage | Unavailable]:
         return ask(Usage, Route("GET", f"/quota/usage?subject={_quote(subject)}"))

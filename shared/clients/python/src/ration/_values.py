@@ -116,6 +116,22 @@ class Reservation(Answer):
     shortfall = _Field[int](0)
 
 
+class Transfer(Answer):
+    """If it is refused, `refusal` has the account that refused."""
+
+    @property
+    def from_(self) -> Standing | None:
+        return Standing(self.json["from"]) if self.allowed else None
+
+    @property
+    def to(self) -> Standing | None:
+        return Standing(self.json["to"]) if self.allowed else None
+
+    @property
+    def refusal(self) -> Decision | None:
+        return None if self.allowed else Decision(self.json)
+
+
 class Usage(Answer):
     @property
     def usage(self) -> list[Standing]:
@@ -127,6 +143,8 @@ class Credit(Answer):
     subject = _Field[str]()
     resource = _Field[str]()
     amount = _Field[int]()
+    used = _Field[int]()
+    reserved = _Field[int]()
     remaining = _Field[int]()
     reason = _Field[str]()
     valid_until = _Field[str | None]()

@@ -12,4 +12,6 @@ interface Driver {
 
     /** Makes the calls, each {@code {call, with}}, at the same moment, and gives their results in the same order. */
     List<JsonNode> run(List<JsonNode> calls);
+
+    default void close() {}
 }

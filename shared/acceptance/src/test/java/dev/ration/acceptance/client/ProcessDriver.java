@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 
 /** A client in another language, as a process that answers each line of JSON with one, and ends with its input. */
-final class ProcessDriver implements Driver, AutoCloseable {
+final class ProcessDriver implements Driver {
     private static final ObjectMapper JSON =
             JsonMapper.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
 

@@ -11,9 +11,16 @@ import dev.ration.testkit.RationServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
@@ -22,11 +29,17 @@ import org.yaml.snakeyaml.Yaml;
 /** Runs the one table of scenarios with each client. */
 class ScenariosTest {
     private static final ObjectMapper JSON = new ObjectMapper();
+    private static final Map<String, Driver> DRIVERS = new TreeMap<>();
+    private static final ExecutorService THREADS = Executors.newCachedThreadPool();
 
     private static JsonNode table;
 
     @BeforeAll
     static void define() throws IOException {
+        DRIVERS.put("java", new JavaDriver());
+        for (String client : List.of("typescript", "python-blocking", "python-asyncio")) {
+            DRIVERS.put(client, new ProcessDriver(client));
+        }
         table = JSON.valueToTree(new Yaml().load(Files.readString(Project.file("shared/clients/scenarios.yaml"))));
         Target.shared()
                 .admin()
@@ -38,43 +51,35 @@ class ScenariosTest {
                 .expect(200);
     }
 
+    @AfterAll
+    static void stop() {
+        THREADS.shutdownNow();
+        DRIVERS.values().forEach(Driver::close);
+    }
+
+    /** The clients run a scenario side by side, since most of it is waiting. */
     @TestFactory
-    Stream<DynamicTest> java() {
-        return all("java", new JavaDriver());
-    }
-
-    @TestFactory
-    Stream<DynamicTest> typescript() throws IOException {
-        return inProcessOfItsOwn("typescript");
-    }
-
-    @TestFactory
-    Stream<DynamicTest> pythonBlocking() throws IOException {
-        return inProcessOfItsOwn("blocking");
-    }
-
-    @TestFactory
-    Stream<DynamicTest> pythonAsyncio() throws IOException {
-        return inProcessOfItsOwn("asyncio");
-    }
-
-    private static Stream<DynamicTest> inProcessOfItsOwn(String client) throws IOException {
-        var driver = new ProcessDriver(client);
-        return all(client, driver).onClose(driver::close);
-    }
-
-    private static Stream<DynamicTest> all(String client, Driver driver) {
-        var headers = DynamicTest.dynamicTest(
-                "Its RateLimit headers are the service's", () -> compareHeaders(client, driver));
-        return Stream.concat(scenarios(driver), Stream.of(headers));
-    }
-
-    private static Stream<DynamicTest> scenarios(Driver driver) {
+    Stream<DynamicTest> everyClientPasses() {
         return DynamicTest.stream(table.get("scenarios").propertyStream(), Map.Entry::getKey, scenario -> {
-            try (var relay = new Relay(Target.shared())) {
-                new Scenario(Target.shared(), relay, driver).run(scenario.getValue());
+            List<Callable<String>> runs = new ArrayList<>();
+            DRIVERS.forEach((client, driver) -> runs.add(() -> {
+                try (var relay = new Relay(Target.shared())) {
+                    new Scenario(Target.shared(), relay, driver).run(scenario.getValue());
+                    return client;
+                } catch (AssertionError | RuntimeException e) {
+                    throw new AssertionError(client + ": " + e.getMessage(), e);
+                }
+            }));
+            for (Future<String> run : THREADS.invokeAll(runs)) {
+                run.get();
             }
         });
+    }
+
+    @TestFactory
+    Stream<DynamicTest> theRateLimitHeadersOfEveryClientAreTheServices() {
+        return DynamicTest.stream(
+                DRIVERS.keySet().stream(), client -> client, client -> compareHeaders(client, DRIVERS.get(client)));
     }
 
     /** A shared request has no headers for each call, so a client spells them. A block keeps the figures still. */
