@@ -43,6 +43,10 @@
       <artifactId>ration-client</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.ration</groupId>
+      <artifactId>ration-cli</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.yaml</groupId>
       <artifactId>snakeyaml</artifactId>
     </dependency>

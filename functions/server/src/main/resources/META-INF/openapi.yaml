@@ -275,6 +275,27 @@ paths:
               schema: {anyOf: [{$ref: '#/components/schemas/Standings'}, {type: array, items: {$ref: '#/components/schemas/Standings'}}]}
         default: {$ref: '#/components/responses/Problem'}
 
+  /quota/import:
+    post:
+      operationId: importSubjects
+      tags: [Policies and subjects]
+      x-roles: [admin]
+      summary: Load many subjects and their usage, and notify nobody
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: array, maxItems: 1000, items: {$ref: '#/components/schemas/ImportRow'}}
+            example: [{subject: 'user:dora', parent: 'org:imported', email: dora@example.com, usage: {storage: 12100000000}}]
+      responses:
+        '200':
+          description: All are as given
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Imported'}
+              example: {imported: 1}
+        default: {$ref: '#/components/responses/Problem'}
+
   /quota/check:
     post:
       operationId: check
@@ -1294,6 +1315,21 @@ components:
         used: {$ref: '#/components/schemas/Amount'}
         reserved: {$ref: '#/components/schemas/Amount'}
         remaining: {$ref: '#/components/schemas/Amount', description: What is left to spend}
+    ImportRow:
+      type: object
+      required: [subject]
+      additionalProperties: false
+      properties:
+        subject: {$ref: '#/components/schemas/Subject'}
+        parent: {type: [string, 'null']}
+        plan: {type: [string, 'null']}
+        email: {type: [string, 'null']}
+        anchor: {type: [string, 'null'], format: date}
+        usage: {type: object, additionalProperties: {$ref: '#/components/schemas/Amount'}, description: 'By resource, with that of its descendants'}
+    Imported:
+      type: object
+      properties:
+        imported: {type: integer}
     Correction:
       type: object
       required: [subject, resource, used, reason]
@@ -1510,7 +1546,7 @@ components:
         id: {type: string}
         at: {$ref: '#/components/schemas/Instant'}
         actor: {type: string}
-        kind: {enum: [policy, grant, key, subject, correction, rate-reset, rule]}
+        kind: {enum: [policy, grant, key, subject, correction, import, rate-reset, rule]}
         action: {type: string}
         confirmed: {type: boolean, description: False if a failure left it unknown whether the change was made}
         before: {type: [object, 'null']}

@@ -74,6 +74,8 @@ final class Costs {
             // Up to 10,000 points, in CSV.
             case HISTORY -> 4 * PAGE;
             case REPORT -> REPORT;
+            // One resource at a time, with up to 1,600 calls under way.
+            case IMPORT -> Math.min(objects, Json.LONGEST_ARRAY) * (STANDING + TABLE_CALL);
             // One page of the table at a time.
             case BACKUP -> 2 * PAGE;
             // All 25,000 in one answer.

@@ -5,6 +5,7 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.UnknownFieldSet;
 import dev.ration.envoy.DomainLimit;
 import dev.ration.envoy.EnvoyCall;
+import io.vertx.core.MultiMap;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClient;
@@ -14,6 +15,7 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpVersion;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -60,6 +62,18 @@ public final class GrpcCaller implements AutoCloseable {
                 })
                 .onComplete(reply::complete, reply::completeExceptionally));
         return reply.orTimeout(1, TimeUnit.MINUTES);
+    }
+
+    /** The metadata that comes back for a call that carries these. */
+    public MultiMap head(int port, EnvoyCall call, Map<String, String> metadata) {
+        var head = new CompletableFuture<MultiMap>();
+        vertx.runOnContext(nothing -> http.request(HttpMethod.POST, port, "127.0.0.1", SHOULD_RATE_LIMIT)
+                .compose(request -> {
+                    request.headers().add("content-type", "application/grpc").addAll(metadata);
+                    return request.send(body(call));
+                })
+                .onComplete(response -> head.complete(response.headers()), head::completeExceptionally));
+        return head.orTimeout(1, TimeUnit.MINUTES).join();
     }
 
     public static Buffer body(EnvoyCall call) {

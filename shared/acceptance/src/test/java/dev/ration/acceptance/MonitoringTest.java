@@ -4,11 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ration.envoy.EnvoyCall;
 import dev.ration.testkit.Answer;
 import dev.ration.testkit.Caller;
 import dev.ration.testkit.Ports;
 import dev.ration.testkit.Programs;
 import dev.ration.testkit.Project;
+import dev.ration.testkit.RationServer;
 import dev.ration.wire.Json;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -32,6 +34,7 @@ class MonitoringTest {
     private static final Path ALERTS = Project.file("docs/monitoring/alerts.yml");
     private static final String DEMAND = "{\"subject\":\"user:ana\",\"resource\":\"%s\"}";
 
+    private final int grpcPort = Ports.free();
     private Target target;
 
     /** A channel and a source have metrics of their own. No job here calls either. */
@@ -39,9 +42,14 @@ class MonitoringTest {
     void start() {
         String unused = "127.0.0.1:" + Ports.free();
         target = Target.start(Map.of(
-                "RATION_WEBHOOK_URL", "http://" + unused,
-                "RATION_WEBHOOK_SECRET", "whsec_" + "A".repeat(32),
-                "RATION_SOURCE_URL", "postgresql://ration@" + unused + "/none"));
+                "RATION_GRPC_PORT",
+                Integer.toString(grpcPort),
+                "RATION_WEBHOOK_URL",
+                "http://" + unused,
+                "RATION_WEBHOOK_SECRET",
+                "whsec_" + "A".repeat(32),
+                "RATION_SOURCE_URL",
+                "postgresql://ration@" + unused + "/none"));
         target.admin()
                 .put(
                         "/quota/policies",
@@ -119,6 +127,28 @@ class MonitoringTest {
         List<String> queries = new ArrayList<>(panelQueries());
         found("(?s)expr: >-(.*?)\n +for:", Files.readString(ALERTS)).forEach(alert -> queries.add(alert.group(1)));
         assertThat(queries).hasSizeGreaterThan(20).allSatisfy(query -> assertExposed(query, metrics));
+    }
+
+    @Test
+    @ServerOnly
+    void aGrpcCallIsTracedAndCountedToo() {
+        var asked = new EnvoyCall.Asked(List.of(new EnvoyCall.Entry("k", "v")), null, null, false);
+        try (var grpc = new GrpcCaller()) {
+            for (String key : List.of(RationServer.SERVICE_KEY, "wrong")) {
+                var metadata =
+                        Map.of("authorization", "Bearer " + key, "x-request-id", "g", "traceparent", TRACE + "1");
+                var head = grpc.head(grpcPort, new EnvoyCall("edge", List.of(asked), 1), metadata);
+                assertThat(List.of(head.get("x-request-id"), head.get("traceparent")))
+                        .containsExactly("g", TRACE + "1");
+            }
+        }
+
+        assertThat(messages())
+                .contains(
+                        "POST /json was answered 200 requestId=g traceparent=" + TRACE + "1",
+                        "POST /json was answered 401 unauthorized requestId=g traceparent=" + TRACE + "1");
+        assertThat(target.caller(null).get("/q/metrics?jobs=false").text())
+                .contains("ration_requests_total{operation=\"rate-limit\",status=\"401\"} 1.0");
     }
 
     @Test

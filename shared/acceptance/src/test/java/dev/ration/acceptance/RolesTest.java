@@ -40,6 +40,7 @@ class RolesTest {
         "DELETE, /quota/credits/x,             support service admin",
         "PUT,    /quota/policies,              admin",
         "POST,   /quota/corrections,           admin",
+        "POST,   /quota/import,                admin",
         "GET,    /rateLimit/a/none,            service admin",
         "GET,    /rateLimit/look?cost=0,       viewer support service admin",
         "POST,   /rateLimit/reserve,           service admin",

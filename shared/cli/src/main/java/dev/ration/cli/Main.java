@@ -9,6 +9,7 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -32,6 +33,8 @@ import picocli.CommandLine.ScopeType;
             GrantCommand.class,
             GrantsCommand.class,
             RevokeCommand.class,
+            CorrectCommand.class,
+            ImportCommand.class,
             PoliciesCommand.class,
             RulesCommand.class,
             ActivityCommand.class,
@@ -49,6 +52,12 @@ public final class Main {
             scope = ScopeType.INHERIT,
             description = "Show this help.")
     boolean help;
+
+    @Option(
+            names = {"-V", "--version"},
+            versionHelp = true,
+            description = "Show the version of this command line.")
+    boolean version;
 
     @Option(names = "--json", scope = ScopeType.INHERIT, description = "Print JSON, in base units.")
     boolean json;
@@ -70,7 +79,11 @@ public final class Main {
             err.println("error: An argument is not text in this locale. Use a UTF-8 one, such as LC_ALL=C.UTF-8.");
             return Exit.WRONG_INPUT;
         }
-        int exit = new CommandLine(new Main(environment))
+        var commands = new CommandLine(new Main(environment));
+        commands.getCommandSpec()
+                .version("ration "
+                        + Objects.toString(Main.class.getPackage().getImplementationVersion(), "(not packaged)"));
+        int exit = commands.setCaseInsensitiveEnumValuesAllowed(true)
                 .setOut(out)
                 .setErr(err)
                 .setExpandAtFiles(false)

@@ -32,6 +32,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +51,10 @@ public final class Subjects {
     private final Restarts restarts;
     private final Changes changes;
     private final Changes.Kind kind;
+    private final Changes.Kind silentKind;
+
+    /** {@code path} gives where an edit stood in its request, for errors. */
+    private record Put(String actor, List<ProfileEdit> edits, IntFunction<String> path, boolean silent) {}
 
     private record Planned(Profile after, Changes.Edit edit) {}
 
@@ -68,26 +73,40 @@ public final class Subjects {
         this.search = ledger.reportIndex().search();
         this.restarts = new Restarts(table, termsCache, time);
         this.changes = changes;
-        this.kind = changes.kind(
-                KIND,
+        this.kind = kind(KIND, reviews::reviewWithDescendants);
+        this.silentKind = kind("imported-subject", new SilentReviews(table, termsCache, ledger)::reviewWithDescendants);
+    }
+
+    private Changes.Kind kind(String kindName, Function<Subject, Uni<Void>> review) {
+        return changes.kind(
+                kindName,
                 entry -> table.get(Profile.key(entry.change().subject())).map(entry::made),
-                change -> follow(change, restarts, reviews));
+                change -> follow(change, restarts, review));
     }
 
     /** Any later change closes what a restart ended too, since it hides from recovery a restart that was cut short. */
-    private static Uni<Void> follow(Audit.Change change, Restarts restarts, Reviews reviews) {
+    private static Uni<Void> follow(Audit.Change change, Restarts restarts, Function<Subject, Uni<Void>> review) {
         boolean sameTerms = Stream.of("plan", Profile.PARENT)
                 .allMatch(name ->
                         Objects.equals(change.before().get(name), change.after().get(name)));
         return (change.after().containsKey(RESTARTED_AT) ? restarts.close(change.subject()) : Steps.done())
-                .chain(() -> sameTerms ? Steps.done() : reviews.reviewWithDescendants(change.subject()));
+                .chain(() -> sameTerms ? Steps.done() : review.apply(change.subject()));
     }
 
     /** Has the effect of applying the edits in order; one that is refused leaves those before it in place. */
     public Uni<List<Profile>> put(String actor, List<ProfileEdit> edits) {
-        Function<List<Integer>, Uni<List<Profile>>> put = run -> put(actor, edits, run);
+        return put(new Put(actor, edits, i -> edits.size() == 1 ? "" : "[" + i + "]", false));
+    }
+
+    /** The same, and nobody is notified of what a new plan or parent brings about. */
+    Uni<List<Profile>> putSilently(String actor, List<ProfileEdit> edits, IntFunction<String> path) {
+        return put(new Put(actor, edits, path, true));
+    }
+
+    private Uni<List<Profile>> put(Put request) {
+        Function<List<Integer>, Uni<List<Profile>>> put = run -> put(request, run);
         return Steps.all(
-                        independentRuns(edits),
+                        independentRuns(request.edits()),
                         1,
                         run -> put.apply(run)
                                 // Edits can still meet through relations that are already stored.
@@ -129,25 +148,27 @@ public final class Subjects {
                 });
     }
 
-    private Uni<List<Profile>> put(String actor, List<ProfileEdit> edits, List<Integer> run) {
-        return Steps.all(run, i -> planned(edits.get(i), edits.size() == 1 ? "" : "[" + i + "]"))
-                .call(all -> changes.make(actor, all.stream().map(Planned::edit).toList()))
+    private Uni<List<Profile>> put(Put request, List<Integer> run) {
+        return Steps.all(
+                        run, i -> planned(request.edits().get(i), request.path().apply(i), request.silent()))
+                .call(all -> changes.make(
+                        request.actor(), all.stream().map(Planned::edit).toList()))
                 .map(all -> all.stream().map(Planned::after).toList());
     }
 
-    /** {@code path} is where the edit stood in its request, for errors. */
-    private Uni<Planned> planned(ProfileEdit edit, String path) {
+    private Uni<Planned> planned(ProfileEdit edit, String path, boolean silent) {
         return table.get(Profile.key(edit.subject())).chain(item -> {
             LocalDate anchor = edit.values().anchor();
             if (anchor == null || !edit.given().contains(ProfileEdit.RESTART) || Restart.isRepeat(item, anchor)) {
-                return planned(edit, path, item, Restart.atMillis(item), Map.of());
+                return planned(edit, path, item, Restart.atMillis(item), Map.of(), silent);
             }
             return restarts.prepare(edit.subject())
-                    .chain(at -> planned(edit, path, item, at, Restart.changes(item, anchor, at)));
+                    .chain(at -> planned(edit, path, item, at, Restart.changes(item, anchor, at), silent));
         });
     }
 
-    private Uni<Planned> planned(ProfileEdit edit, String path, Item item, long restartedAt, Map<String, ?> restart) {
+    private Uni<Planned> planned(
+            ProfileEdit edit, String path, Item item, long restartedAt, Map<String, ?> restart, boolean silent) {
         Subject subject = edit.subject();
         UnaryOperator<Uni<Void>> blamed = move ->
                 move.onFailure(Problem.class).transform(problem -> path.isEmpty() ? problem : problem.within(path));
@@ -156,14 +177,20 @@ public final class Subjects {
         var change = new Audit.Change(
                 KIND, item.exists() ? audited(before, Restart.atMillis(item)) : Map.of(), audited(after, restartedAt));
         boolean moving = !Objects.equals(before.parent(), after.parent());
-        var planned = new Planned(after, new Changes.Edit(kind, change, termsCache.copyOf(subject), entry -> {
-            Map<String, @Nullable Object> given = given(edit, after, entry);
-            given.putAll(restart);
-            return search.enter(subject, Time.NEVER)
-                    .call(() -> moving
-                            ? blamed.apply(moves.move(subject, after.parent(), given))
-                            : table.update(new Update(item.key()).setAll(given).repeatable()));
-        }));
+        var planned = new Planned(
+                after, new Changes.Edit(silent ? silentKind : kind, change, termsCache.copyOf(subject), entry -> {
+                    Map<String, @Nullable Object> given = given(edit, after);
+                    given.put(Changes.ENTRY, entry);
+                    if (moving && silent) {
+                        given.put(Moves.SILENT, true);
+                    }
+                    given.putAll(restart);
+                    return search.enter(subject, Time.NEVER)
+                            .call(() -> moving
+                                    ? blamed.apply(moves.move(subject, after.parent(), given))
+                                    : table.update(
+                                            new Update(item.key()).setAll(given).repeatable()));
+                }));
         // A move that is under way may be one that this edit repeats, or takes back.
         return !moving && edit.given().contains(Profile.PARENT) && before.movingSinceMillis() != 0
                 ? blamed.apply(moves.move(subject, after.parent())).replaceWith(planned)
@@ -179,7 +206,7 @@ public final class Subjects {
     }
 
     /** The attributes that an edit sets or, where they are null, removes. The parent is left to the move. */
-    private static Map<String, @Nullable Object> given(ProfileEdit edit, Profile after, String entry) {
+    static Map<String, @Nullable Object> given(ProfileEdit edit, Profile after) {
         Map<String, Object> fields = after.fields();
         Map<String, @Nullable Object> given = new HashMap<>();
         edit.given().stream()
@@ -189,7 +216,6 @@ public final class Subjects {
         if (given.containsKey("email")) {
             given.putAll(SubjectSearch.byEmail(after.subject(), after.email()));
         }
-        given.put(Changes.ENTRY, entry);
         return given;
     }
 

@@ -73,17 +73,18 @@ public final class Quotas {
     public Uni<List<Standing>> correct(String actor, Correction correction) {
         return termsCache
                 .governing(correction.subject(), correction.resource(), Cached.TO_REFUSE_MILLIS)
-                .chain(chain -> {
-                    Meter meter = meter(chain);
-                    return meter.standings(chain)
-                            .chain(before -> audit.record(
-                                    actor,
-                                    correction.change(
-                                            before.get(0).used(),
-                                            before.get(0).credit().used()),
-                                    () -> meter.correct(chain, correction.used(), correction.silent())))
-                            .chain(() -> meter.standings(chain));
-                });
+                .chain(chain -> correct(actor, correction, chain));
+    }
+
+    public Uni<List<Standing>> correct(String actor, Correction correction, Chain chain) {
+        Meter meter = meter(chain);
+        return meter.standings(chain)
+                .chain(before -> audit.record(
+                        actor,
+                        correction.change(
+                                before.get(0).used(), before.get(0).credit().used()),
+                        () -> meter.correct(chain, correction.used(), correction.silent())))
+                .chain(() -> meter.standings(chain));
     }
 
     /** Ids are kept on the ledger however the resource is counted, so they outlast Redis and a change of counting. */
@@ -171,7 +172,7 @@ public final class Quotas {
         Uni<Void> on(Meter meter, List<PendingDecision> entries);
     }
 
-    private Meter meter(Chain chain) {
+    public Meter meter(Chain chain) {
         return chain.resource().isFast() ? fast : exact;
     }
 }

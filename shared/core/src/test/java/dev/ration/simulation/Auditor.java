@@ -107,15 +107,15 @@ final class Auditor {
         long freed = 0;
         long corrected = 0;
         for (Item record : table.items()) {
-            if (!subject.name().equals(record.values().get("subject"))
-                    || !record.has("holds")
+            if (!record.has("holds")
+                    || !record.has("subject")
                     || record.text("id").startsWith(TRANSFER)) {
                 continue;
             }
             for (String line : record.text("holds").lines().toList()) {
                 String[] hold = line.split("[\t ]", -1);
                 long amount = Long.parseLong(hold[6], 36);
-                if (hold[1].equals(resource) && hold[9].contains("o")) {
+                if (hold[0].equals(subject.name()) && hold[1].equals(resource) && hold[9].contains("o")) {
                     corrected += hold[9].contains("c") ? amount : 0;
                     freed -= !hold[9].contains("c") && amount < 0 ? amount : 0;
                 }

@@ -1,6 +1,7 @@
 package dev.ration.simulation;
 
 import dev.ration.flow.Ids;
+import dev.ration.flow.Steps;
 import dev.ration.problem.Outage;
 import dev.ration.problem.Problem;
 import dev.ration.quota.Decision;
@@ -8,6 +9,8 @@ import dev.ration.quota.Demand;
 import dev.ration.quota.Event;
 import dev.ration.quota.PendingDecision;
 import dev.ration.quota.account.AccountKey;
+import dev.ration.quota.exact.FirstCharges;
+import dev.ration.quota.exact.NewMembers;
 import dev.ration.quota.exact.Reservation.Status;
 import dev.ration.quota.exact.Reserving;
 import dev.ration.quota.exact.Transfers;
@@ -63,13 +66,14 @@ final class Callers {
                 resources.stream()
                         .map(resource -> new Demand.Line(resource, world.random.nextLong(13)))
                         .toList());
-        switch (world.random.nextInt(scenario.strict() ? 10 : 14)) {
+        switch (world.random.nextInt(scenario.strict() ? 10 : 15)) {
             case 0, 1, 2, 3, 4 -> upload(id, demand);
             case 5 -> consume(id, demand);
             case 6, 7 -> free(id, demand);
             case 8, 9 -> transfer(Auditor.TRANSFER + id, demand);
             case 10 -> events(id, subject, "bytes");
             case 11 -> correct(subject, "bytes");
+            case 12 -> importTwo();
             default -> move();
         }
     }
@@ -285,6 +289,27 @@ final class Callers {
                 "correct " + subject + " to " + used,
                 node -> chain(node, subject, resource)
                         .chain(chain -> node.ledger.meter().correct(chain, used, false)),
+                done -> {});
+    }
+
+    /** Neither has a profile at first, and others may charge or move them at any moment. */
+    private void importTwo() {
+        List<Subject> both = List.of(Scenario.USERS.get(2), Scenario.NEWCOMER);
+        Subject parent = world.pick(List.of(Scenario.TEAM, Scenario.SOUTH));
+        List<NewMembers.Member> members = both.stream()
+                .map(subject -> new NewMembers.Member(subject, Map.of()))
+                .toList();
+        call(
+                "import under " + parent,
+                node -> node.ledger
+                        .newMembers()
+                        .add(parent, members)
+                        .chain(() -> Steps.all(
+                                both,
+                                subject -> node.termsCache
+                                        .governing(subject, "bytes", Cached.TO_ALLOW_MILLIS)
+                                        .map(chain -> new FirstCharges.First(chain, 7))))
+                        .chain(node.ledger.firstCharges()::charge),
                 done -> {});
     }
 

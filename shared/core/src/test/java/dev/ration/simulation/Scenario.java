@@ -22,7 +22,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * The set-up of one run: two organisations, a team in one of them, three users, and two resources.
+ * The set-up of one run: two organisations, a team in one of them, four users, and two resources.
  *
  * @param strict whether the run leaves out all that may rightly pass a limit: force, events, corrections and moves
  * @param credits none, or those of a run in which callers spend them
@@ -42,11 +42,12 @@ record Scenario(
     static final List<String> RESOURCES = List.of("bytes", "files");
     static final List<Subject> USERS =
             Stream.of("user:a", "user:b", "user:c").map(Subject::new).toList();
+    static final Subject NEWCOMER = new Subject("user:d");
     static final Subject TEAM = new Subject("team:t");
     static final Subject NORTH = new Subject("org:north");
     static final Subject SOUTH = new Subject("org:south");
-    static final List<Subject> SUBJECTS =
-            Stream.concat(USERS.stream(), Stream.of(TEAM, NORTH, SOUTH)).toList();
+    static final List<Subject> SUBJECTS = Stream.concat(USERS.stream(), Stream.of(NEWCOMER, TEAM, NORTH, SOUTH))
+            .toList();
 
     static Scenario draw(World world) {
         long scale = world.pick(List.of(15L, 40L, 400L));

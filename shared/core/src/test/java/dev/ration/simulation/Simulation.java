@@ -101,6 +101,12 @@ final class Simulation {
                 changes.containsKey("growths")
                         && "committed".equals(item.values().get("status")));
         count("correction", changes.containsKey("corrections"));
+        count(
+                "siblings charged together",
+                item.values().get("holds") instanceof String holds
+                        && holds.contains("user:c")
+                        && holds.contains("user:d")
+                        && holds.contains("odsc"));
         count("token fenced", changes.keySet().stream().anyMatch(name -> name.startsWith("fence.")));
         count("batch closed", changes.containsKey("closed"));
     }

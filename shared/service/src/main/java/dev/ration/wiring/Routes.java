@@ -1,5 +1,7 @@
 package dev.ration.wiring;
 
+import dev.ration.admin.Imports;
+import dev.ration.admin.UsageImport;
 import dev.ration.api.Handler;
 import dev.ration.api.Jobs;
 import dev.ration.flow.Steps;
@@ -16,6 +18,7 @@ import dev.ration.operation.Extend;
 import dev.ration.operation.ForwardAuth;
 import dev.ration.operation.Free;
 import dev.ration.operation.GrantRoutes;
+import dev.ration.operation.Import;
 import dev.ration.operation.JobRoutes;
 import dev.ration.operation.NotificationRoutes;
 import dev.ration.operation.PolicyRoutes;
@@ -100,6 +103,7 @@ record Routes(Parts parts, Jobs jobs, @Nullable Handler starter) {
             case GIVE_CREDIT -> credits()::give;
             case VOID_CREDIT -> credits()::end;
             case CORRECT -> new Correct(parts.quotas(), parts.termsCache());
+            case IMPORT -> new Import(imports(), admin().plans());
             case RATE_RULES -> rules()::list;
             case PUT_RATE_RULES -> rules()::put;
             case DELETE_RATE_RULE -> rules()::delete;
@@ -149,6 +153,18 @@ record Routes(Parts parts, Jobs jobs, @Nullable Handler starter) {
 
     private SubjectRoutes subjects() {
         return new SubjectRoutes(admin().subjects(), admin().erasure(), admin().plans());
+    }
+
+    private Imports imports() {
+        var usage = new UsageImport(parts.termsCache(), parts.ledger(), parts.quotas(), parts.audit(), parts.time());
+        return new Imports(
+                parts.table(),
+                parts.termsCache(),
+                parts.ledger(),
+                admin().subjects(),
+                usage,
+                parts.audit(),
+                parts.changes());
     }
 
     private GrantRoutes grants() {

@@ -55,6 +55,7 @@ public enum Route {
     GIVE_CREDIT("POST", "/quota/credits", Operation.ADMIN, Role.SERVICE, Role.SUPPORT),
     VOID_CREDIT("DELETE", "/quota/credits/{id}", Operation.ADMIN, Role.SERVICE, Role.SUPPORT),
     CORRECT("POST", "/quota/corrections", Operation.ADMIN, Role.ADMIN),
+    IMPORT("POST", "/quota/import", Operation.ADMIN, Role.ADMIN),
     RATE_RULES("GET", "/rate-rules", Operation.ADMIN, Role.VIEWER),
     PUT_RATE_RULES("PUT", "/rate-rules", Operation.ADMIN, Role.ADMIN),
     DELETE_RATE_RULE("DELETE", "/rate-rules", Operation.ADMIN, Role.ADMIN),

@@ -9,6 +9,7 @@ import dev.ration.acceptance.ServerOnly;
 import dev.ration.acceptance.Target;
 import dev.ration.cli.Main;
 import dev.ration.testkit.Ports;
+import dev.ration.testkit.Programs;
 import dev.ration.testkit.Project;
 import dev.ration.testkit.RationServer;
 import java.io.IOException;
@@ -17,6 +18,7 @@ import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -213,6 +215,7 @@ class CommandLineTest {
         assertThat(new String(process.getInputStream().readAllBytes(), UTF_8))
                 .isEqualTo(ration("export").ok());
         assertThat(process.waitFor()).isZero();
+        assertThat(Programs.run(List.of(java, "-jar", jar, "--version"))).matches("ration \\d+\\.\\d+\\.\\d+.*");
     }
 
     @Test

@@ -32,6 +32,7 @@ class RolesSufficeTest {
                 201);
         call("POST", "/quota/corrections", "{'subject':'user:a','resource':'disk','used':90,'reason':'r'}", 200);
         call("POST", "/quota/corrections", "{'subject':'user:a','resource':'calls','used':9,'reason':'r'}", 200);
+        call("POST", "/quota/import", "[{'subject':'user:new','parent':'org:b','usage':{'disk':1,'calls':1}}]", 200);
         call("PUT", "/quota/subjects", "{'subject':'user:a','parent':'org:b'}", 200);
         Operation.jobs().forEach(job -> functions.runJob(job.keyword()));
 

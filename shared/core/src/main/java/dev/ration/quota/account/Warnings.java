@@ -5,6 +5,7 @@ import dev.ration.flow.Time;
 import dev.ration.notify.Notification;
 import dev.ration.notify.Notifications;
 import dev.ration.table.Condition;
+import dev.ration.table.Item;
 import dev.ration.table.Table;
 import dev.ration.table.TableKeys;
 import dev.ration.table.Update;
@@ -85,8 +86,26 @@ public final class Warnings {
                 .chain(fresh -> (account.isBusy() ? accounts.read(account.key()) : Steps.just(account))
                         .chain(current -> credits.refresh(fresh, current)
                                 .call(read -> creditWarnings.review(fresh, current, read))
-                                .chain(read -> write(fresh, current, read, 1))))
+                                .chain(read -> write(fresh, current, read, false, 1))))
                 .chain(reviewed -> publish(terms, reviewed));
+    }
+
+    /** Brings the state in step with terms that have just been read, and notifies of nothing. */
+    public Uni<Account> reviewSilently(Terms terms, Account account) {
+        return !account.main().exists()
+                ? Steps.just(account)
+                : credits.glance(terms, account, List.of()).chain(balances -> write(terms, account, balances, true, 1));
+    }
+
+    /**
+     * Has the write that makes an account leave the state that a silent charge will call for, which saves a review. If the
+     * charge is late or dropped, the running total of silent charges differs, and a review mends the state without a notice.
+     */
+    public Update expecting(Update making, Terms terms, long used) {
+        return WarningState.read(Item.missing(making.key()))
+                .next(terms, used, used, false, time.nowMillis())
+                .state()
+                .write(making);
     }
 
     private boolean hasWork(Terms terms, Account account, List<CreditBalance> balances) {
@@ -112,7 +131,7 @@ public final class Warnings {
                 .replaceWith(account);
     }
 
-    private Uni<Account> write(Terms terms, Account account, List<CreditBalance> balances, int round) {
+    private Uni<Account> write(Terms terms, Account account, List<CreditBalance> balances, boolean silent, int round) {
         if (!hasWork(terms, account, balances) || round > ROUNDS) {
             return Steps.just(account);
         }
@@ -124,7 +143,7 @@ public final class Warnings {
                 .add(STEP, 1)
                 .when(Condition.exists())
                 .when(Condition.is(STEP, number));
-        for (int i = 0; i < step.notices().size(); i++) {
+        for (int i = 0; !silent && i < step.notices().size(); i++) {
             WarningState.Notice notice = step.notices().get(i);
 
             String id = TableKeys.noticeId(account.key().key(), number + "." + i + "." + now);
@@ -149,7 +168,7 @@ public final class Warnings {
                 .chain(written -> written.isPresent()
                         ? accounts.after(account.key(), written.get())
                         : accounts.read(account.key()))
-                .chain(next -> write(terms, next, balances, round + 1));
+                .chain(next -> write(terms, next, balances, silent, round + 1));
     }
 
     private WarningState.Step step(WarningState state, Terms terms, Account account, List<CreditBalance> balances) {

@@ -66,8 +66,8 @@ final class Adjustments {
     }
 
     /** Adds a descendant's usage to a parent and its ancestors, or takes it off them. */
-    Uni<Void> carry(String id, Subject parent, String resource, long amount) {
-        return charge("carry", id, Demand.of(parent, resource, amount), Kind.CARRY);
+    Uni<Void> carry(String id, Subject parent, String resource, long amount, boolean silent) {
+        return charge("carry", id, Demand.of(parent, resource, amount), silent ? Kind.SILENT_CARRY : Kind.CARRY);
     }
 
     Uni<Void> correct(Chain chain, long used, boolean silent, Function<AccountKey, Uni<Account>> read) {

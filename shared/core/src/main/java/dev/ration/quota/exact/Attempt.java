@@ -63,7 +63,7 @@ final class Attempt {
         this.draft = request.draft;
         this.kind = request.kind;
         // A level stays with its subject while its resource has a window, and counts again afterwards.
-        this.chains = kind == Kind.CARRY ? chains.stream().map(Chain::asLevel).toList() : chains;
+        this.chains = kind.carries() ? chains.stream().map(Chain::asLevel).toList() : chains;
         this.number = number;
         this.deadTokens = deadTokens;
         this.token = Ids.draw(protocol.random, TOKEN_BYTES);

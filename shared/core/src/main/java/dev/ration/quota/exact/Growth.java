@@ -54,12 +54,15 @@ final class Growth {
 
     Uni<Outcome> extend(Reservation held, Map<String, Long> amounts, List<Chain> chains) {
         chains.forEach(chain -> Protocol.mustBeExact(chain.resource()));
-        if (!isOn(held, chains)) {
-            throw new Problem(
-                    Code.RESOURCE_CONFLICT,
-                    "The resource's window or the subject's parent has changed since the reserve, so the hold cannot grow: make another reservation");
-        }
-        return grow(held, draft(held, amounts, Status.HELD), Kind.GROWTH, chains);
+        // The reserve may have been made by a process that knew of a move which this one's cache does not show.
+        return (isOn(held, chains) ? Steps.just(chains) : protocol.reread(chains, 0)).chain(current -> {
+            if (!isOn(held, current)) {
+                throw new Problem(
+                        Code.RESOURCE_CONFLICT,
+                        "The resource's window or the subject's parent has changed since the reserve, so the hold cannot grow: make another reservation");
+            }
+            return grow(held, draft(held, amounts, Status.HELD), Kind.GROWTH, current);
+        });
     }
 
     /**

@@ -37,7 +37,7 @@ final class Hierarchy {
      * between them, at least one sees the other's mark.
      */
     Uni<Void> admit(Subject subject, Subject parent) {
-        return link(parent, Link.CHILD, subject)
+        return enter(subject, parent)
                 .chain(() -> ancestors(subject, parent, List.of(), 0))
                 .chain(above -> above.size() == 1
                         ? Steps.just(above)
@@ -48,6 +48,10 @@ final class Hierarchy {
                                         .chain(() -> fits(subject, Profile.DEEPEST - above.size() - 1))
                                 : Steps.just(above.size() < Profile.DEEPEST)))
                 .chain(fits -> fits ? Steps.done() : Steps.fail(tooDeep()));
+    }
+
+    Uni<?> enter(Subject subject, Subject parent) {
+        return link(parent, Link.CHILD, subject);
     }
 
     Uni<Void> unlink(Subject parent, Subject child) {

@@ -24,6 +24,8 @@ public final class Ledger {
     private final Reserving reserving;
     private final ExactMeter meter;
     private final Moves moves;
+    private final NewMembers newMembers;
+    private final FirstCharges firstCharges;
     private final AccountSweeper sweeper;
     private final OpenHolds openHolds;
     private final CreditAccounts credits;
@@ -49,12 +51,13 @@ public final class Ledger {
         points = new DailyPoints(table, historyMillis);
         reportIndex = new ReportIndex(table, termsCache, time, historyMillis);
         credits = new CreditAccounts(table, termsCache, accounts, balances, lanes, time);
+        var holdWrites = new HoldWrites(table, accounts, reservations, lanes, generations, time);
         var protocol = new Protocol(
                 termsCache,
                 reservations,
                 new AttemptHolds.Parts(
                         accounts,
-                        new HoldWrites(table, accounts, reservations, lanes, generations, time),
+                        holdWrites,
                         balances,
                         new Refunds(table, termsCache, accounts, balances, reservations, generations, time, random),
                         generations,
@@ -67,6 +70,7 @@ public final class Ledger {
         reserving = new Reserving(termsCache, accounts, reservations, protocol, decisions, time, random);
         meter = new ExactMeter(accounts, reservations, protocol, decisions, events, adjustments, time, random);
         openHolds = new OpenHolds(table, accounts, reservations, time);
+        var hierarchy = new Hierarchy(table, time);
         moves = new Moves(
                 table,
                 termsCache,
@@ -76,9 +80,11 @@ public final class Ledger {
                 openHolds,
                 reservations,
                 adjustments,
-                new Hierarchy(table, time),
+                hierarchy,
                 time,
                 random);
+        newMembers = new NewMembers(table, accounts, moves, hierarchy);
+        firstCharges = new FirstCharges(table, accounts, reservations, holdWrites, generations, warnings, time, random);
         sweeper = new AccountSweeper(
                 table,
                 termsCache,
@@ -127,6 +133,14 @@ public final class Ledger {
 
     public LevelMeter meter() {
         return meter;
+    }
+
+    public NewMembers newMembers() {
+        return newMembers;
+    }
+
+    public FirstCharges firstCharges() {
+        return firstCharges;
     }
 
     public Moves moves() {

@@ -22,6 +22,7 @@ import dev.ration.terms.cache.Cached;
 import dev.ration.terms.subject.Profile;
 import dev.ration.terms.subject.Subject;
 import io.smallrye.mutiny.Uni;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -40,6 +41,9 @@ import org.jspecify.annotations.Nullable;
  * see a move wait for it.
  */
 public final class Moves {
+    /** Among the attributes that change alongside: the ancestors are not notified of what is carried. */
+    public static final String SILENT = "move.silent";
+
     private static final String TO = "move.to";
     private static final String FROM = "move.from";
     private static final String CARRY = "move.carry.";
@@ -131,9 +135,11 @@ public final class Moves {
                 return (item.has(FROM) || waits >= WAITS / 2 ? recover(subject) : Steps.done()).chain(again::get);
             }
             if (Objects.equals(profile.parent(), parent)) {
-                return alongside.isEmpty()
+                Map<String, ?> lasting = new HashMap<>(alongside);
+                lasting.remove(SILENT);
+                return lasting.isEmpty()
                         ? Steps.done()
-                        : table.update(new Update(item.key()).setAll(alongside).repeatable())
+                        : table.update(new Update(item.key()).setAll(lasting).repeatable())
                                 .replaceWithVoid();
             }
             return openHolds
@@ -147,7 +153,7 @@ public final class Moves {
         });
     }
 
-    private Update beginning(Profile profile, @Nullable Subject parent) {
+    Update beginning(Profile profile, @Nullable Subject parent) {
         long now = time.nowMillis();
         return Queue.EXPIRE
                 .mark(new Update(Profile.key(profile.subject())), now + Hold.ATTEMPT_MILLIS)
@@ -225,7 +231,8 @@ public final class Moves {
                                         id + resource,
                                         new Subject(fixed.text(name)),
                                         resource,
-                                        sign * fixed.number(CARRY + resource)));
+                                        sign * fixed.number(CARRY + resource),
+                                        fixed.flag(SILENT)));
         return Steps.each(fixed.namesAfter(CARRY), resource -> noteFalls(fixed, resource))
                 .chain(() -> side.apply(TO, 1))
                 .chain(() -> side.apply(FROM, -1))
@@ -253,20 +260,24 @@ public final class Moves {
                                         .chain(account -> accounts.noteFall(account, account.used())))));
     }
 
-    private Uni<Void> callOff(Subject subject, Item begun) {
+    Uni<Void> callOff(Subject subject, Item begun) {
         return end(subject, begun, TO);
     }
 
     /** Ends the move in the phase that it was seen in, and unlinks the subject from the parent that it is not under. */
     private Uni<Void> end(Subject subject, Item profile, String left) {
+        return table.update(ending(profile))
+                .chain(written -> written.isEmpty() || profile.text(left).equals(NOBODY)
+                        ? Steps.done()
+                        : hierarchy.unlink(new Subject(profile.text(left)), subject));
+    }
+
+    static Update ending(Item profile) {
         Update ended = Queue.clear(during(profile))
                 .remove(Profile.MOVING_SINCE)
                 .when(new Condition.Present(FROM, profile.has(FROM)));
         profile.namesAfter("move.").forEach(name -> ended.remove("move." + name));
-        return table.update(ended)
-                .chain(written -> written.isEmpty() || profile.text(left).equals(NOBODY)
-                        ? Steps.done()
-                        : hierarchy.unlink(new Subject(profile.text(left)), subject));
+        return ended;
     }
 
     private static Update during(Item profile) {

@@ -74,6 +74,7 @@ public record Reservation(
         SILENT_CORRECTION,
         /** Brings or takes a descendant's level, for a move. */
         CARRY,
+        SILENT_CARRY,
         /** Takes a level's usage from one subject and gives it to another. */
         TRANSFER,
         FORCED_COMMIT,
@@ -91,16 +92,21 @@ public record Reservation(
             return this == RESERVE || this == GROWTH || this == CONSUME || this == TRANSFER;
         }
 
+        boolean carries() {
+            return this == CARRY || this == SILENT_CARRY;
+        }
+
         Set<Trait> traits(boolean onSubject) {
             Set<Trait> traits = switch (this) {
                 case RESERVE, GROWTH, FORCED_GROWTH -> EnumSet.noneOf(Trait.class);
                 case SILENT_CHARGE -> EnumSet.of(Trait.DECIDED, Trait.SILENT);
                 case CORRECTION -> EnumSet.of(Trait.DECIDED, Trait.CORRECTION);
                 case SILENT_CORRECTION -> EnumSet.of(Trait.DECIDED, Trait.CORRECTION, Trait.SILENT);
+                case SILENT_CARRY -> EnumSet.of(Trait.DECIDED, Trait.CARRIED, Trait.SILENT);
                 case CARRY -> EnumSet.of(Trait.DECIDED, Trait.CARRIED);
                 case CONSUME, CHARGE, TRANSFER, FORCED_COMMIT -> EnumSet.of(Trait.DECIDED);
             };
-            if (onSubject && this != CARRY) {
+            if (onSubject && !carries()) {
                 traits.add(Trait.OWN);
             }
             return traits;

@@ -1,0 +1,143 @@
+package dev.ration.admin;
+
+import dev.ration.audit.Audit;
+import dev.ration.audit.Changes;
+import dev.ration.flow.Steps;
+import dev.ration.flow.Time;
+import dev.ration.quota.exact.Ledger;
+import dev.ration.quota.exact.NewMembers;
+import dev.ration.table.Item;
+import dev.ration.table.Table;
+import dev.ration.terms.TermsCache;
+import dev.ration.terms.subject.Profile;
+import dev.ration.terms.subject.Subject;
+import io.smallrye.mutiny.Uni;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Loads subjects and their usage, and notifies nobody. What is already so is only read, so a request can be repeated. New
+ * subjects are written together, under one audit entry; any other is changed, and audited, by itself.
+ */
+public final class Imports {
+    private static final int ANNOUNCED_TOGETHER = 100;
+    private static final int LISTS_AT_ONCE = 4;
+
+    private final Table table;
+    private final TermsCache termsCache;
+    private final Ledger ledger;
+    private final Subjects subjects;
+    private final UsageImport usage;
+    private final Audit audit;
+    private final Changes changes;
+
+    public Imports(
+            Table table,
+            TermsCache termsCache,
+            Ledger ledger,
+            Subjects subjects,
+            UsageImport usage,
+            Audit audit,
+            Changes changes) {
+        this.table = table;
+        this.termsCache = termsCache;
+        this.ledger = ledger;
+        this.subjects = subjects;
+        this.usage = usage;
+        this.audit = audit;
+        this.changes = changes;
+    }
+
+    /** No subject may be there twice. Their order means nothing. */
+    public Uni<Void> load(String actor, List<Imported> rows) {
+        return usage.check(rows)
+                .chain(() -> table.getAll(
+                        rows.stream().map(row -> Profile.key(row.subject())).toList()))
+                .chain(stored -> profiles(actor, rows, stored))
+                .chain(() -> usage.load(actor, rows));
+    }
+
+    private Uni<Void> profiles(String actor, List<Imported> rows, List<Item> stored) {
+        Set<Subject> parents = rows.stream()
+                .flatMap(row -> Stream.ofNullable(row.edit().values().parent()))
+                .collect(Collectors.toSet());
+        List<Imported> fresh = new ArrayList<>();
+        List<Imported> changed = new ArrayList<>();
+        for (int i = 0; i < rows.size(); i++) {
+            Imported row = rows.get(i);
+            Item item = stored.get(i);
+            Profile before = item.read(found -> Profile.read(row.subject(), found));
+            if (!item.exists() && !parents.contains(row.subject())) {
+                fresh.add(row);
+            } else if (!item.exists()
+                    || before.movingSinceMillis() != 0
+                    || !row.edit().appliedTo(before).equals(before)) {
+                changed.add(row);
+            }
+        }
+        return put(actor, changed)
+                .chain(() -> add(actor, fresh))
+                .chain(left -> put(actor, left))
+                .replaceWithVoid();
+    }
+
+    private Uni<?> put(String actor, List<Imported> rows) {
+        return subjects.putSilently(
+                actor,
+                rows.stream().map(Imported::edit).toList(),
+                i -> rows.get(i).path());
+    }
+
+    /** Gives those that proved to be in use. */
+    private Uni<List<Imported>> add(String actor, List<Imported> rows) {
+        if (rows.isEmpty()) {
+            return Steps.just(rows);
+        }
+        var change = new Audit.Change("import", Map.of(), Map.of("subjects", (long) rows.size()));
+        return audit.record(
+                        actor,
+                        change,
+                        () -> Steps.all(
+                                Imported.groups(rows, row -> "", ANNOUNCED_TOGETHER), LISTS_AT_ONCE, this::announced))
+                .map(lists -> lists.stream().flatMap(List::stream).toList());
+    }
+
+    private Uni<List<Imported>> announced(List<Imported> rows) {
+        Set<Subject> written = Collections.synchronizedSet(new HashSet<>());
+        List<List<Imported>> families = Imported.groups(
+                rows, row -> Optional.ofNullable(row.edit().values().parent()), rows.size());
+        return changes.announce(
+                        rows.stream()
+                                .map(row -> termsCache.copyOf(row.subject()))
+                                .toList(),
+                        () -> Steps.all(
+                                        rows,
+                                        rows.size(),
+                                        row -> ledger.reportIndex().search().enter(row.subject(), Time.NEVER))
+                                .chain(() -> Steps.all(
+                                        families,
+                                        rows.size(),
+                                        family -> add(family).invoke(written::addAll))))
+                .map(done -> rows.stream()
+                        .filter(row -> !written.contains(row.subject()))
+                        .toList());
+    }
+
+    private Uni<List<Subject>> add(List<Imported> siblings) {
+        return ledger.newMembers()
+                .add(
+                        siblings.get(0).edit().values().parent(),
+                        siblings.stream()
+                                .map(row -> new NewMembers.Member(
+                                        row.subject(),
+                                        Subjects.given(row.edit(), row.edit().values())))
+                                .toList());
+    }
+}

@@ -1,0 +1,31 @@
+package dev.ration.operation;
+
+import dev.ration.admin.Imported;
+import dev.ration.admin.Imports;
+import dev.ration.admin.Plans;
+import dev.ration.api.Handler;
+import dev.ration.api.Reply;
+import dev.ration.api.Request;
+import dev.ration.wire.ImportJson;
+import io.smallrye.mutiny.Uni;
+import java.util.List;
+import java.util.Map;
+
+/** Loads many subjects and their usage. */
+public final class Import implements Handler {
+    private final Imports imports;
+    private final Plans plans;
+
+    public Import(Imports imports, Plans plans) {
+        this.imports = imports;
+        this.plans = plans;
+    }
+
+    @Override
+    public Uni<Reply> handle(Request request) {
+        List<Imported> rows = ImportJson.read(request.json());
+        return plans.checkSubjects(rows, true, row -> row.edit().values().plan())
+                .chain(() -> imports.load(request.actor(), rows))
+                .map(done -> Reply.json(200, Map.of("imported", rows.size())));
+    }
+}
