@@ -448,7 +448,7 @@ paths:
       operationId: free
       tags: [Quota]
       x-roles: [service, admin]
-      summary: Lower a level, as when a file is deleted
+      summary: Lower a level, or give back a charge in the open window
       parameters: [$ref: '#/components/parameters/idempotencyKey']
       requestBody:
         required: true
@@ -498,6 +498,10 @@ paths:
           application/json:
             schema: {type: array, items: {$ref: '#/components/schemas/Event'}}
             example: [{id: batch-1, subject: 'project:p1', resource: api-calls, amount: 250}]
+          application/cloudevents+json:
+            schema: {$ref: '#/components/schemas/CloudEvent'}
+          application/cloudevents-batch+json:
+            schema: {type: array, items: {$ref: '#/components/schemas/CloudEvent'}}
       responses:
         '202':
           description: What became of the events
@@ -1279,6 +1283,7 @@ components:
         plan: {type: [string, 'null'], description: 'With none, that of the nearest ancestor applies'}
         email: {type: [string, 'null']}
         anchor: {type: [string, 'null'], format: date, description: 'Weeks, months, years and durations of an hour or more are counted from this date'}
+        restart: {type: boolean, writeOnly: true, description: 'With `anchor`: ends the open months now and starts new ones, once for that anchor'}
     Grant:
       type: object
       description: Give `validUntil` or `validFor`
@@ -1380,6 +1385,18 @@ components:
         resource: {type: string}
         amount: {$ref: '#/components/schemas/Amount'}
         time: {$ref: '#/components/schemas/Instant', description: From 7 days back to 5 minutes ahead}
+    CloudEvent:
+      type: object
+      description: CloudEvents 1.0. In binary mode the attributes are `ce-` headers, and the body is the data
+      required: [specversion, source, id, type, subject]
+      properties:
+        specversion: {type: string, enum: ['1.0']}
+        source: {type: string, description: 'With `id`, it makes a repeat within 7 days count once'}
+        id: {type: string}
+        type: {type: string, description: The resource}
+        subject: {$ref: '#/components/schemas/Subject'}
+        time: {$ref: '#/components/schemas/Instant'}
+        data: {type: object, properties: {amount: {$ref: '#/components/schemas/Amount'}}}
     Recorded:
       properties:
         accepted: {type: integer}

@@ -40,7 +40,7 @@ class FunctionsTest {
                         .collect(Collectors.groupingBy(
                                 operation -> EVERYTHING.function(operation).path("Code"), Collectors.counting()))
                         .values())
-                .containsExactlyInAnyOrder(11L, 5L, 1L);
+                .containsExactlyInAnyOrder(12L, 5L, 1L);
         for (Operation operation : Operation.values()) {
             assertThat(text(EVERYTHING.function(operation).at("/Architectures/0")))
                     .isEqualTo(operation.trigger() == Operation.Trigger.HTTP ? "arm64" : "x86_64");
@@ -91,7 +91,7 @@ class FunctionsTest {
                 .containsKeys("RATION_WEBHOOK_SECRET_SECRET", "RATION_SMTP_PASSWORD_SECRET", "RATION_SNS_TOPIC");
         assertThat(EXISTING.variables(Operation.RECONCILE))
                 .containsKeys("RATION_SOURCE_URL", "RATION_SOURCE_PASSWORD_SECRET", "RATION_SOURCE_CA_SECRET");
-        assertThat(EXISTING.variables(Operation.EXTEND))
+        assertThat(EXISTING.variables(Operation.RELEASE))
                 .containsOnlyKeys("RATION_FUNCTION", "RATION_TABLE", "RATION_METRICS_NAMESPACE");
     }
 

@@ -31,6 +31,14 @@ record Work(List<Call> calls, ToLongFunction<RationClient> throughClient) {
         return reserve(subject, resources, number, hold -> hold.extend(TTL), "extend", "{'ttl':60}", "release", "{}");
     }
 
+    static Work reserveGrowAndCommit(String subject, String resource, long number) {
+        String path = "/quota/reservations/r" + number;
+        return of(Call.post(
+                        "/quota/reserve", "{'id':'r" + number + "'," + demand(subject, List.of(resource)) + "}", 201))
+                .then(of(Call.post(path + "/extend", "{'amount':" + 2 * AMOUNT + "}", 200)))
+                .then(of(Call.post(path + "/commit", "{}", 200)));
+    }
+
     static Work check(String subject, String resource) {
         return ask(
                 "check",

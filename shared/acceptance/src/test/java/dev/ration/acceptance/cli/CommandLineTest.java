@@ -286,6 +286,55 @@ class CommandLineTest {
                 .contains("effect on accounts unknown");
     }
 
+    @Test
+    void usageIsTransferredFreedAndHeldForMore() {
+        use("user:giver", 9_000_000_000L);
+        for (int i = 0; i < 2; i++) {
+            assertThat(ration("transfer", "user:giver", "user:taker", "storage", "6", "GB", "--id", "t")
+                            .ok())
+                    .containsPattern("user:giver +storage +3 GB")
+                    .containsPattern("user:taker +storage +6 GB");
+        }
+        Run tooMuch = ration("transfer", "user:giver", "user:taker", "storage", "4GB");
+        assertThat(tooMuch.exit()).isEqualTo(1);
+        assertThat(tooMuch.err()).contains("has only 3000000000");
+        assertThat(ration("free", "user:taker", "storage", "1GB").ok()).containsPattern("storage +5 GB");
+
+        target.service()
+                .post(
+                        "/quota/reserve",
+                        "{\"id\": \"up\", \"subject\": \"user:taker\", \"resource\": \"storage\", \"amount\": 1}")
+                .expect(201);
+        assertThat(ration("extend", "up", "--amount", "2GB").ok()).containsPattern("storage +5 GB +2 GB");
+        assertThat(ration("extend", "up", "--item", "storage=3GB", "--ttl", "1h")
+                        .ok())
+                .containsPattern("5 GB +3 GB");
+        Run refused = ration("extend", "up", "--amount", "11GB");
+        assertThat(refused.exit()).isEqualTo(1);
+        assertThat(refused.err()).contains("short of storage");
+    }
+
+    @Test
+    void aCreditIsGivenSpentAndVoidedAndAMonthRestarted() throws IOException {
+        apply("policies: [{resource: tokens, subjectType: user, limit: 10, window: month, counting: exact}]")
+                .ok();
+        assertThat(ration("credit", "user:payer", "tokens", "500", "--reason", "Top-up", "--id", "c")
+                        .ok())
+                .containsPattern("c +tokens +500 +0 +0 +500 +- +Top-up");
+        target.service()
+                .post("/quota/consume", "{\"subject\": \"user:payer\", \"resource\": \"tokens\", \"amount\": 30}")
+                .expect(200);
+        assertThat(ration("credits", "user:payer", "tokens").ok()).containsPattern("500 +20 +0 +480");
+        assertThat(ration("usage", "user:payer").ok()).containsPattern("tokens +30 +0 +10 +20 +480 +480");
+        assertThat(ration("restart", "user:payer", "--anchor", "2027-01-20").ok())
+                .containsPattern("tokens +0 +0 +10 +0 +480 +490 +within +\\S+-20T");
+        ration("void", "user:payer", "c").ok();
+        assertThat(ration("usage", "user:payer").ok()).doesNotContain("CREDIT");
+        assertThat(apply("subjects: [{subject: 'user:payer', anchor: 2027-01-21, restart: true}]")
+                        .err())
+                .contains("restart", "not a known field");
+    }
+
     private static void use(String subject, long bytes) {
         String body = "{\"subject\": \"%s\", \"resource\": \"storage\", \"amount\": %d}".formatted(subject, bytes);
         target.service().post("/quota/consume", body).expect(200);
