@@ -19,6 +19,7 @@ final class Workloads {
     static final int STEP = 7919;
 
     private static final int FEW = 64;
+    private static final int PREPAID = 8;
     private static final int ITEMS = 8;
     private static final int EVENTS = 100;
     private static final int ARRAY = 1000;
@@ -36,6 +37,7 @@ final class Workloads {
         workloads.addReservations();
         workloads.addDecisions("exact");
         workloads.addDecisions("fast");
+        workloads.addCredits();
         workloads.addRateLimits();
         workloads.addTheRest();
         return workloads.all;
@@ -51,6 +53,8 @@ final class Workloads {
             policies.add("{'resource':'%s0','subjectType':'org','limit':1e15}".formatted(kind));
             policies.add("{'resource':'%s0','subjectType':'full','limit':0}".formatted(kind));
         }
+        policies.add("{'resource':'paid','subjectType':'plain','limit':1e15,'window':'3650d','counting':'exact'}");
+        policies.add("{'resource':'paid','subjectType':'prepaid','limit':0}");
         admin.put("/quota/policies", Call.array(policies.stream())).expect(200);
         admin.put("/rate-rules", Call.array(ALGORITHMS.stream().map(Workloads::rule)))
                 .expect(200);
@@ -60,6 +64,10 @@ final class Workloads {
                 IntStream.range(0, FEW).mapToObj(user -> "{'subject':'user:deep" + user + "','parent':'team:t'}");
         admin.put("/quota/subjects", Call.array(Stream.concat(branches, leaves)))
                 .expect(200);
+        for (int credit = 0; credit < 100 * PREPAID; credit++) {
+            String body = "{'subject':'prepaid:%d','resource':'paid','amount':1e9,'reason':'r'}"
+                                    .formatted(credit % PREPAID); admin.post("/quota/credits", body.replace('\'', '"')).expect(201);
+        }
         for (int grant = 0; grant < 100; grant++) {
             admin.post(
                             "/quota/grants",
@@ -145,6 +153,18 @@ final class Workloads {
                             Call.array(IntStream.range(0, EVENTS)
                                     .mapToObj(event -> "{" + Work.demand(user(n), FAST) + "}")),
                             202)));
+        }
+    }
+
+    /** A prepaid subject has no allowance, so that its credits pay for every charge. */
+    private void addCredits() {
+        List<String> paid = List.of("paid");
+        for (String type : List.of("plain", "prepaid")) {
+            String has = type.equals("plain") ? ": no credits" : ": 100 credits";
+            LongFunction<String> subject = n -> type + ":" + n % PREPAID;
+            all.put("reserve, commit" + has, n -> Work.reserveAndCommit(subject.apply(n), paid, n));
+            all.put("exact consume" + has, n -> Work.consume(subject.apply(n), paid, true));
+            all.put("exact check" + has, n -> Work.check(subject.apply(n), "paid"));
         }
     }
 

@@ -93,7 +93,12 @@ final class Admins {
     private void editSubject(Runnable then) {
         String user = world.pick(Model.USERS);
         if (sellsCredits && world.chance(0.4)) {
-            auditor.topUps.give(world.chance(0.7) ? user : world.pick(Model.ORGS), then);
+            String resource = world.pick(Model.RESOURCES);
+            auditor.topUps.give(
+                    world.chance(0.7) ? user : world.pick(Model.ORGS),
+                    resource,
+                    () -> users.spendHeavily(user, resource),
+                    then);
             return;
         }
         switch (world.random.nextInt(day.equals("month") ? 13 : 9)) {

@@ -188,7 +188,9 @@ final class SystemAuditor {
             return;
         }
         count("allowed in grace", true);
-        check(after <= binding.ceiling(), () -> "A limit was passed: " + after + " under " + binding);
+        check(
+                after <= binding.ceiling() || demand.lines().get(0).amount() <= credit,
+                () -> "A limit was passed: " + after + " under " + binding);
         if (credit > 0) {
             // A top-up clears the clock.
             return;

@@ -46,8 +46,7 @@ final class TopUps {
     }
 
     /** A credit of {@link Model#FILES} mostly ends soon, since it stops that resource from being redefined. */
-    void give(String subject, Runnable then) {
-        String resource = world.pick(Model.RESOURCES);
+    void give(String subject, String resource, Runnable onceGiven, Runnable then) {
         String id = "credit" + orders.size();
         long until = world.chance(resource.equals(Model.FILES) ? 0.85 : 0.4)
                 ? world.nowMillis() + 45 * Time.SECOND
@@ -63,6 +62,7 @@ final class TopUps {
                 answer -> {
                     if (answer.value() != null) {
                         given.add(order);
+                        onceGiven.run();
                         auditor.changed("giver of " + id, order.toString());
                         if (world.chance(0.3)) {
                             world.after(world.random.nextLong(Time.MINUTE), () -> end(order));

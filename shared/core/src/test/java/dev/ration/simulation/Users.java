@@ -54,8 +54,20 @@ final class Users {
         IntStream.range(0, 3).forEach(i -> start(user));
     }
 
+    /** Enough, in the next minute, to use up most allowances and go on into credits. */
+    void spendHeavily(String user, String resource) {
+        IntStream.range(0, 8)
+                .forEach(i -> world.after(
+                        world.random.nextLong(world.pick(List.of(300L, Time.MINUTE))),
+                        () -> start(Demand.of(new Subject(user), resource, world.random.nextLong(4, 25)))));
+    }
+
     private void start(String user) {
-        Demand demand = Demand.of(new Subject(user), world.pick(Model.RESOURCES), world.random.nextLong(1, 10));
+        start(Demand.of(new Subject(user), world.pick(Model.RESOURCES), world.random.nextLong(1, 10)));
+    }
+
+    private void start(Demand demand) {
+        String user = demand.subject().name();
         String id = "id" + started++;
         switch (paused.contains(user) ? 0 : world.random.nextInt(12)) {
             case 0, 1 ->

@@ -16,6 +16,7 @@ import dev.ration.table.Table;
 import dev.ration.table.Update;
 import dev.ration.terms.Terms;
 import io.smallrye.mutiny.Uni;
+import java.util.List;
 
 /** Keeps counters and their accounts in step: seeds the one from the other, and flushes it back. */
 public final class AccountSync {
@@ -119,13 +120,15 @@ public final class AccountSync {
                         account.used(),
                         account.reservedAt(time.nowMillis()),
                         account.balance().graceEndsAtMillis(),
-                        degraded));
+                        degraded,
+                        account.creditFigures(List.of(), time.nowMillis())));
     }
 
     private Uni<Balance> together(Terms terms, CounterState counted) {
         return accounts.read(AccountKey.of(terms))
-                .chain(account ->
-                        adopt(terms, account).map(state -> state.balance(account.reservedAt(time.nowMillis()))))
+                .chain(account -> adopt(terms, account)
+                        .map(state -> state.balance(account.reservedAt(time.nowMillis()))
+                                .with(account.creditFigures(List.of(), time.nowMillis()))))
                 .onFailure(Outage.class)
                 .recoverWithItem(counted.balance(0));
     }

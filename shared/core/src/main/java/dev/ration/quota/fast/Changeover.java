@@ -45,7 +45,7 @@ public final class Changeover implements Unflushed {
         }
     }
 
-    private record InStep(long untilMillis, long reserved) {}
+    private record InStep(long untilMillis, Reserved.OnLedger onLedger) {}
 
     public Changeover(CounterStore store, AccountSync sync, Table table, Accounts accounts, Time time) {
         this.store = store;
@@ -91,7 +91,7 @@ public final class Changeover implements Unflushed {
         }
         return align(touched).chain(() -> {
             List<Reserved> reserved = charges.stream()
-                    .map(charge -> Reserved.of(charge, this::reserved))
+                    .map(charge -> Reserved.of(charge, this::onLedger))
                     .toList();
             return store.charge(reserved.stream().map(Reserved::narrowed).toList(), seeder)
                     .map(outcomes -> IntStream.range(0, outcomes.size())
@@ -113,9 +113,9 @@ public final class Changeover implements Unflushed {
         return touches(terms) && (last == null || time.nowMillis() >= last.untilMillis());
     }
 
-    private long reserved(Terms terms) {
+    private Reserved.OnLedger onLedger(Terms terms) {
         InStep last = inStep.getIfPresent(Change.of(terms));
-        return last == null ? 0 : last.reserved();
+        return last == null ? Reserved.OnLedger.NOTHING : last.onLedger();
     }
 
     /** With the other store down, the decision goes ahead on what its own store has. */
@@ -128,14 +128,16 @@ public final class Changeover implements Unflushed {
                 .chain(account -> inPresentWindow(terms, account))
                 .call(account -> fast ? sync.adopt(terms, account) : Steps.done())
                 .map(account -> {
+                    var onLedger = new Reserved.OnLedger(
+                            fast ? account.reservedAt(now) : 0, account.creditFigures(List.of(), now));
                     if (fast && account.hasReservations()) {
-                        return new InStep(0, account.reservedAt(now));
+                        return new InStep(0, onLedger);
                     }
                     boolean spread = now >= terms.resource().changedAtMillis() + Cached.SPREAD_MILLIS;
-                    return new InStep(spread ? Time.NEVER : now + Time.SECOND, 0);
+                    return new InStep(spread ? Time.NEVER : now + Time.SECOND, onLedger);
                 })
                 .onFailure(Outage.class)
-                .recoverWithItem(() -> new InStep(time.nowMillis() + Time.SECOND, reserved(terms)))
+                .recoverWithItem(() -> new InStep(time.nowMillis() + Time.SECOND, onLedger(terms)))
                 .invoke(found -> inStep.put(Change.of(terms), found))
                 .replaceWithVoid();
     }

@@ -89,7 +89,7 @@ public record Charge(Kind kind, List<Part> parts, @Nullable Claim claim, boolean
             if (balance.graceEndsAtMillis() != 0
                     && before <= parts.get(i).terms().limit()) {
                 balances = new ArrayList<>(balances);
-                balances.set(i, new Balance(balance.used(), balance.reserved(), 0));
+                balances.set(i, new Balance(balance.used(), balance.reserved(), 0).with(balance.credit()));
             }
         }
         if (chains.size() == 1) {

@@ -109,7 +109,12 @@ public final class Counters implements Meter {
                 .chain(opened -> Steps.each(
                                 opened.terms(),
                                 terms -> sync.seed(terms).chain(() -> sync.flush(Counter.of(terms), terms, 0)))
-                        .chain(() -> store.correct(opened, used, seeder))
+                        // What credits paid while the resource was exact is no part of the counter.
+                        .chain(() -> Changeover.touches(opened.own())
+                                ? sync.balance(opened.own())
+                                        .map(balance -> balance.credit().used())
+                                : Steps.just(0L))
+                        .chain(paid -> store.correct(opened, Math.max(0, used - paid), seeder))
                         .chain(difference -> Steps.each(
                                 opened.terms(),
                                 terms -> sync.flush(Counter.of(terms), terms, silent ? difference : 0))));

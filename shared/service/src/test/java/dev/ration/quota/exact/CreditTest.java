@@ -191,6 +191,8 @@ class CreditTest extends CreditFixture {
         end(ANA, "a").expect(200);
         ration.put("/quota/policies", policy.formatted("'counting':'fast'")).expect(200);
         has(give(ANA, "b", 5), 422, "code=not-exact");
+        has(ask("check", ANA, 1), 200, "allowed=false used=110 fromCredit=10");
+        has(correct(ANA, 50), 200, "used=50 fromCredit=10");
         ration.put("/quota/policies", policy.formatted("'window':'none','counting':'exact'"))
                 .expect(200);
         has(give(ANA, "b", 5), 422, "code=needs-window");
