@@ -65,8 +65,9 @@ final class Workloads {
         admin.put("/quota/subjects", Call.array(Stream.concat(branches, leaves)))
                 .expect(200);
         for (int credit = 0; credit < 100 * PREPAID; credit++) {
-            String body = "{'subject':'prepaid:%d','resource':'paid','amount':1e9,'reason':'r'}"
-                                    .formatted(credit % PREPAID); admin.post("/quota/credits", body.replace('\'', '"')).expect(201);
+            String body =
+                    "{'subject':'prepaid:%d','resource':'paid','amount':1e9,'reason':'r'}".formatted(credit % PREPAID);
+            admin.post("/quota/credits", body.replace('\'', '"')).expect(201);
         }
         for (int grant = 0; grant < 100; grant++) {
             admin.post(
@@ -117,6 +118,7 @@ final class Workloads {
         all.put("reserve, commit: four deep", n -> Work.reserveAndCommit("user:deep" + n % FEW, EXACT, n));
         all.put("reserve, commit: eight items", n -> Work.reserveAndCommit(user(n % FEW), items("exact"), n));
         all.put("reserve, extend, release", n -> Work.reserveExtendAndRelease(user(n), EXACT, n));
+        all.put("reserve, grow, commit", n -> Work.reserveGrowAndCommit(user(n), "exact0", n));
         all.put("free", n -> Work.free(user(n), "exact0"));
         all.put("exact consume, transfer", n -> Work.consumeAndTransfer(user(n), user(n + users / 2), "exact0"));
     }

@@ -87,7 +87,12 @@ final class Callers {
             case 4, 5 -> consume(id, demand);
             case 6, 7, 8 -> {
                 consume("before" + id, demand);
-                sometimes(1, () -> free(id, Demand.of(subject, Scenario.TOKENS, world.random.nextLong(9))));
+                sometimes(
+                        1,
+                        () -> List.of(id, "also" + id)
+                                .subList(0, world.random.nextInt(1, 3))
+                                .forEach(key ->
+                                        free(key, Demand.of(subject, Scenario.TOKENS, world.random.nextLong(9)))));
             }
             case 9 -> {
                 Credit credit = world.pick(scenario.credits());

@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -22,6 +23,7 @@ final class CreditAuditor {
     private final Scenario scenario;
     private final Auditor auditor;
     private final Set<Credit> voided = new HashSet<>();
+    private final Map<String, Set<Key>> windows = new HashMap<>();
 
     /** A line of a reservation's holds. */
     private record Held(String subject, String account, long amount, long credit, long after) {
@@ -55,12 +57,17 @@ final class CreditAuditor {
 
     /** After every write. */
     void landed(Update update, Item written) {
-        if (!(update.changes().get("total") instanceof Update.Add added)
-                || scenario.credits().isEmpty()) {
+        if (!update.changes().containsKey("holds") || scenario.credits().isEmpty()) {
             return;
         }
-        boolean placed =
-                added.amount() > 0 && update.changes().get("holds") instanceof Update.Add holds && holds.amount() == 1;
+        if (written.key().partition().startsWith("account#")) {
+            windows.computeIfAbsent(written.key().partition(), any -> new LinkedHashSet<>())
+                    .add(written.key());
+        }
+        boolean placed = update.changes().get("total") instanceof Update.Add added
+                && added.amount() > 0
+                && update.changes().get("holds") instanceof Update.Add holds
+                && holds.amount() == 1;
         for (Credit credit : scenario.credits()) {
             long total = sum(account(credit), "total");
             auditor.check(total <= credit.amount(), () -> credit + " is over its limit, with " + total);
@@ -104,12 +111,8 @@ final class CreditAuditor {
         }
     }
 
-    List<Key> windows(Subject subject) {
-        return table.items().stream()
-                .map(Item::key)
-                .filter(key -> key.partition().equals("account#" + subject)
-                        && key.sort().startsWith(Scenario.TOKENS + "#"))
-                .toList();
+    Set<Key> windows(Subject subject) {
+        return windows.getOrDefault("account#" + subject, Set.of());
     }
 
     /** A charge is laid over what was held unit by unit, in the order of taking. */

@@ -85,7 +85,7 @@ final class Simulation {
     private void landed(Update update, Item item) {
         world.trace(() -> "  " + item.key().partition() + " " + item.key().sort() + " " + new TreeMap<>(item.values()));
         Map<String, Update.Change> changes = update.changes();
-        if (changes.containsKey("total")) {
+        if (changes.containsKey("total") && scenario.credits().isEmpty()) {
             auditor.checkLimits();
         }
         auditor.credits.landed(update, item);
