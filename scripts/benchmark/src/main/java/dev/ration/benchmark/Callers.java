@@ -22,13 +22,16 @@ final class Callers {
         this.seconds = seconds;
     }
 
-    String onThreads(Predicate<String> call) {
-        return time(caller -> new Thread(() -> caller.guarded(() -> {
-                    while (!over) {
-                        caller.count(call.test(caller.nextKey()));
-                    }
-                    caller.done.complete(caller.calls);
-                }))
+    /** {@code name} tells the threads apart in a profile. */
+    String onThreads(String name, Predicate<String> call) {
+        return time(caller -> new Thread(
+                        () -> caller.guarded(() -> {
+                            while (!over) {
+                                caller.count(call.test(caller.nextKey()));
+                            }
+                            caller.done.complete(caller.calls);
+                        }),
+                        name)
                 .start());
     }
 

@@ -68,12 +68,14 @@ public final class JavaApplication {
             case "rate async" ->
                 callers.inFlight(key -> ration.rateLimitAsync(key, "search", 1), RateDecision::allowed);
             case "rate threads" ->
-                callers.onThreads(key -> ration.rateLimit(key, "search", 1).allowed());
+                callers.onThreads(
+                        "own-caller", key -> ration.rateLimit(key, "search", 1).allowed());
             case "check async" -> callers.inFlight(key -> ration.checkAsync(key, "calls", 1), JavaApplication::counts);
             case "consume async" ->
                 callers.inFlight(key -> ration.consumeAsync(key, "calls", 1), JavaApplication::counts);
             case "peer async" -> callers.inFlight(key -> asyncBucket(key).tryConsume(1), allowed -> allowed);
-            case "peer threads" -> callers.onThreads(key -> bucket(key).tryConsume(1));
+            case "peer threads" ->
+                callers.onThreads("peer-caller", key -> bucket(key).tryConsume(1));
             default -> throw new IllegalArgumentException(words.toString());
         };
     }

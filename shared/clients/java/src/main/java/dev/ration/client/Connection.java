@@ -1,11 +1,6 @@
 package dev.ration.client;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
-import java.io.BufferedInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.ProxySelector;
@@ -17,6 +12,17 @@ import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.SSLSocketFactory;
+import org.apache.hc.core5.http.ClassicHttpRequest;
+import org.apache.hc.core5.http.ClassicHttpResponse;
+import org.apache.hc.core5.http.HttpEntity;
+import org.apache.hc.core5.http.HttpException;
+import org.apache.hc.core5.http.Method;
+import org.apache.hc.core5.http.config.Http1Config;
+import org.apache.hc.core5.http.impl.DefaultConnectionReuseStrategy;
+import org.apache.hc.core5.http.impl.io.DefaultBHttpClientConnection;
+import org.apache.hc.core5.http.message.BasicClassicHttpRequest;
+import org.apache.hc.core5.http.message.MessageSupport;
+import org.apache.hc.core5.http.protocol.HttpCoreContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,14 +33,25 @@ final class Connection {
     /** Gateways drop idle connections in silence, and a rate call that is sent into one cannot be repeated. */
     private static final long LONGEST_REST_NANOS = TimeUnit.SECONDS.toNanos(20);
 
+    private static final int LARGEST_BODY = 1 << 28;
+    /** A shared request leaves in one write. */
+    private static final Http1Config SIZES = Http1Config.custom()
+            .setBufferSize(1 << 15)
+            .setChunkSizeHint(1 << 15)
+            .setMaxLineLength(1 << 16)
+            .setMaxHeaderCount(256)
+            .build();
+
     private final SocketChannel channel = SocketChannel.open();
     private final ByteBuffer unasked = ByteBuffer.allocate(1);
     private final Workers workers;
     private final long shortestLimitNanos;
-    private InputStream in = InputStream.nullInputStream();
-    private OutputStream out = OutputStream.nullOutputStream();
+    private final DefaultBHttpClientConnection http = new DefaultBHttpClientConnection(SIZES);
     private boolean talksToProxy;
     private long deadlineNanos;
+
+    @SuppressWarnings("ArrayRecordComponent") // Parsed once, and never compared.
+    record Response(int status, byte[] body, boolean keepsConnection) {}
 
     private Connection(long deadlineNanos, long shortestLimitNanos, Workers workers) throws IOException {
         this.deadlineNanos = deadlineNanos;
@@ -43,13 +60,13 @@ final class Connection {
     }
 
     static Connection open(URI server, int connectMillis, long deadlineNanos, long shortestLimitNanos, Workers workers)
-            throws IOException {
+            throws IOException, HttpException {
         var connection = new Connection(deadlineNanos, shortestLimitNanos, workers);
         connection.watch();
         try {
             connection.connect(server, connectMillis);
             return connection;
-        } catch (IOException e) {
+        } catch (IOException | HttpException e) {
             connection.close();
             throw e;
         }
@@ -70,14 +87,35 @@ final class Connection {
         return talksToProxy ? whole : path < 0 ? "/" : whole.substring(path);
     }
 
-    HttpAnswer exchange(byte[] request, boolean headOnly) throws IOException {
+    Response exchange(ClassicHttpRequest request) throws IOException, HttpException {
         try {
-            out.write(request);
+            http.sendRequestHeader(request);
+            http.sendRequestEntity(request);
+            http.flush();
         } catch (IOException cutOff) {
             // A server that refuses a body says why, and may then hang up on the rest of it.
-            return HttpAnswer.read(in, headOnly).asTheLast();
+            return receive(request, false);
         }
-        return HttpAnswer.read(in, headOnly);
+        return receive(request, true);
+    }
+
+    private Response receive(ClassicHttpRequest request, boolean sentWhole) throws IOException, HttpException {
+        ClassicHttpResponse response;
+        do {
+            response = http.receiveResponseHeader();
+        } while (response.getCode() < 200);
+        if (MessageSupport.canResponseHaveBody(request.getMethod(), response)) {
+            http.receiveResponseEntity(response);
+        }
+        HttpEntity entity = response.getEntity();
+        byte[] body = entity == null ? new byte[0] : entity.getContent().readNBytes(LARGEST_BODY);
+        return new Response(
+                response.getCode(),
+                body,
+                sentWhole
+                        && body.length < LARGEST_BODY
+                        && DefaultConnectionReuseStrategy.INSTANCE.keepAlive(
+                                request, response, HttpCoreContext.create()));
     }
 
     synchronized void rest() {
@@ -92,7 +130,7 @@ final class Connection {
             channel.configureBlocking(false);
             boolean quiet = channel.read(unasked) == 0;
             channel.configureBlocking(true);
-            return recent && quiet && in.available() == 0;
+            return recent && quiet;
         } catch (IOException e) {
             return false;
         }
@@ -116,7 +154,7 @@ final class Connection {
         }
     }
 
-    private void connect(URI server, int millis) throws IOException {
+    private void connect(URI server, int millis) throws IOException, HttpException {
         InetSocketAddress proxy = proxy(server);
         Socket socket = channel.socket();
         socket.setTcpNoDelay(true);
@@ -128,17 +166,19 @@ final class Connection {
         talksToProxy = proxy != null && !isSecure(server);
         if (isSecure(server)) {
             if (proxy != null) {
-                tunnel(socket, server.getHost() + ":" + port(server));
+                http.bind(socket);
+                tunnel(server.getHost() + ":" + port(server));
             }
             socket = secure(socket, server);
         }
-        in = new BufferedInputStream(socket.getInputStream(), 1 << 15);
-        out = socket.getOutputStream();
+        http.bind(socket);
     }
 
-    private static void tunnel(Socket proxy, String to) throws IOException {
-        proxy.getOutputStream().write(("CONNECT " + to + " HTTP/1.1\r\nHost: " + to + "\r\n\r\n").getBytes(ISO_8859_1));
-        int status = HttpAnswer.read(proxy.getInputStream(), true).status();
+    private void tunnel(String to) throws IOException, HttpException {
+        var request = new BasicClassicHttpRequest(Method.CONNECT, (String) null);
+        request.setPath(to);
+        request.addHeader("Host", to);
+        int status = exchange(request).status();
         if (status != 200) {
             throw new IOException("The proxy answered " + status);
         }

@@ -41,6 +41,9 @@ public record Standing(
     /** Most standings end their window at one of a few instants, and parsing one costs more than all the other fields. */
     private static final AtomicReferenceArray<Map.Entry<String, Instant>> INSTANTS = new AtomicReferenceArray<>(61);
 
+    /** The last standings of 100,000 accounts are kept, so they share their words, which spares the collector. */
+    private static final AtomicReferenceArray<String> WORDS = new AtomicReferenceArray<>(251);
+
     /** With no credits and no allowance. */
     public Standing(
             String subject,
@@ -76,18 +79,20 @@ public record Standing(
     }
 
     public static Standing read(JsonNode json) {
+        String subject = json.path("subject").asText();
+        String limitedBy = json.path("limitedBy").textValue();
         return new Standing(
-                json.path("subject").asText(),
-                json.path("resource").asText(),
-                json.path("unit").asText(),
+                subject,
+                word(json.path("resource")),
+                word(json.path("unit")),
                 amount(json.path("limit")),
                 json.path("used").asLong(),
                 json.path("reserved").asLong(),
                 amount(json.path("remaining")),
                 json.path("warning").asInt(),
-                json.path("state").asText(),
+                word(json.path("state")),
                 amount(json.path("available")),
-                json.path("limitedBy").textValue(),
+                subject.equals(limitedBy) ? subject : limitedBy,
                 instant(json.path("resetsAt")),
                 instant(json.path("graceEndsAt")),
                 json.path("credit").asLong(),
@@ -99,6 +104,17 @@ public record Standing(
         return array.size() == 1
                 ? List.of(read(array.get(0)))
                 : array.valueStream().map(Standing::read).toList();
+    }
+
+    private static String word(JsonNode json) {
+        String word = json.asText();
+        int place = Math.floorMod(word.hashCode(), WORDS.length());
+        String known = WORDS.get(place);
+        if (word.equals(known)) {
+            return known;
+        }
+        WORDS.set(place, word);
+        return word;
     }
 
     private static @Nullable Long amount(JsonNode json) {

@@ -111,7 +111,7 @@ final class Transport {
         }
     }
 
-    private JsonNode read(HttpAnswer response) throws Miss {
+    private JsonNode read(Connection.Response response) throws Miss {
         int status = response.status();
         JsonNode body = Json.read(response.body());
         // A gateway's 429 or 503 has none of these.

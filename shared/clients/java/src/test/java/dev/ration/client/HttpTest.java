@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import java.io.BufferedReader;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.net.InetAddress;
@@ -57,10 +56,8 @@ class HttpTest {
                 "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1;x=y\r\nb\r\n3\r\nody\r\n0\r\nTrailer: t\r\n\r\nnext",
                 "HTTP/1.0 200 OK\r\n\r\nbody"
             })
-    void everyWayOfEndingABodyIsRead(String answer) throws IOException {
-        var in = new ByteArrayInputStream(answer.getBytes(UTF_8));
-        assertThat(HttpAnswer.read(in, false).body()).asString(UTF_8).isEqualTo("body");
-        assertThat(in.available()).isEqualTo(answer.endsWith("next") ? 4 : 0);
+    void everyWayOfEndingABodyIsRead(String answer) throws Miss {
+        assertThat(answeredBy(answer).body()).asString(UTF_8).isEqualTo("body");
     }
 
     @ParameterizedTest
@@ -70,12 +67,11 @@ class HttpTest {
                 "-ERR unknown command\r\n",
                 "HTTP/1.1 2xx OK\r\n\r\n",
                 "HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nshort",
-                "HTTP/1.1 200 OK\r\nContent-Length: -1\r\n\r\n",
+                "HTTP/1.1 200 OK\r\nContent-Length: many\r\n\r\n",
                 "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n4\r\nbody\r\n"
             })
     void aBrokenAnswerIsNoAnswer(String answer) {
-        assertThatThrownBy(() -> HttpAnswer.read(new ByteArrayInputStream(answer.getBytes(UTF_8)), false))
-                .isInstanceOf(IOException.class);
+        assertThatThrownBy(() -> answeredBy(answer)).isInstanceOf(Miss.class);
     }
 
     @Test
@@ -100,11 +96,14 @@ class HttpTest {
     }
 
     @Test
-    void aHeaderCannotBreakItsLine() {
-        assertThatThrownBy(() ->
-                        http(url, PATIENT).exchange("GET", url, Map.of("A", "secret\r\nB: c"), new byte[0], PATIENT))
-                .isInstanceOf(IllegalArgumentException.class)
-                .hasMessageNotContaining("secret");
+    void aHeaderCannotBreakItsLine() throws Exception {
+        Future<List<String>> served = inBackground(() -> {
+            try (Socket socket = listener.accept()) {
+                return headAnswered(socket, OK);
+            }
+        });
+        http(url, PATIENT).exchange("GET", url, Map.of("A", "a\r\nB: b"), new byte[0], PATIENT);
+        assertThat(served.get()).anyMatch(line -> line.startsWith("A: a")).noneMatch(line -> line.startsWith("B:"));
     }
 
     @Test
@@ -185,12 +184,25 @@ class HttpTest {
 
     /** Gives the request's first line. */
     private static String answer(Socket socket, String answer) throws IOException {
+        return headAnswered(socket, answer).get(0);
+    }
+
+    private Connection.Response answeredBy(String answer) throws Miss {
+        var unused = inBackground(() -> {
+            try (Socket socket = listener.accept()) {
+                return answer(socket, answer);
+            }
+        });
+        return http(url, PATIENT).exchange("GET", url, Map.of(), new byte[0], PATIENT);
+    }
+
+    private static List<String> headAnswered(Socket socket, String answer) throws IOException {
         List<String> head = new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8))
                 .lines()
                 .takeWhile(line -> !line.isEmpty())
                 .toList();
         socket.getOutputStream().write(answer.getBytes(UTF_8));
-        return head.get(0);
+        return head;
     }
 
     private static <T> Future<T> inBackground(Callable<T> work) {
