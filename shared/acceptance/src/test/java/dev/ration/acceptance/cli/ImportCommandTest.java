@@ -132,7 +132,7 @@ class ImportCommandTest {
 
         assertThat(ration("correct", "member:bo" + own, "imported", "2", "MB", "--reason", "Recounted", "--silent"))
                 .startsWith("0 ")
-                .containsPattern("firm:# +3.5 MB +1 MB +enforced");
+                .containsPattern("firm:# +3.5 MB +1 MB +grace");
         assertThat(get("/audit", "member:bo#").at("/audit/0/after/reason").asText())
                 .isEqualTo("Recounted");
         assertThat(ration("correct", "member:bo" + own, "imported", "-", "--reason", "r"))
