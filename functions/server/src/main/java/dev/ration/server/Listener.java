@@ -86,11 +86,16 @@ class Listener {
                 .join();
     }
 
+    /** The console's libraries come from WebJars and from mvnpm, which each have their own folder. */
+    private static boolean isLibrary(String path) {
+        return path.startsWith("/webjars/") || path.startsWith("/_static/");
+    }
+
     private void dispatch(HttpServerRequest http) {
         Replies.repeatTrace(http);
         Consumer<Reply> answer = reply -> Replies.send(http, reply);
         String path = Objects.toString(http.path(), "");
-        if (path.startsWith("/q/") || path.startsWith("/console") || path.startsWith("/webjars/") || path.equals("/")) {
+        if (path.startsWith("/q/") || path.startsWith("/console") || isLibrary(path) || path.equals("/")) {
             edge.serveOpen(http, path, answer, () -> toQuarkus(http));
             return;
         }

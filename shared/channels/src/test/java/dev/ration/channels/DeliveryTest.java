@@ -209,6 +209,26 @@ class DeliveryTest {
     }
 
     @Test
+    void aChannelIsListedAsFailingFromItsFirstFailureUntilItDelivers() {
+        start(twoWebhooks());
+        first.status = 500;
+        publish("n1");
+        runJob();
+        runJob();
+        JsonNode failing = ration.get("/jobs").json().get("failingChannels");
+        assertThat(failing.findValuesAsText("channel")).containsExactly("webhook");
+        assertThat(failing.findValuesAsText("error")).containsExactly("The receiver answered 500");
+
+        assertThat(triesAfter(Time.HOUR)).isEqualTo(2);
+        assertThat(ration.get("/jobs").json().get("failingChannels")).isEqualTo(failing);
+
+        first.status = 200;
+        publish("n2");
+        runJob();
+        assertThat(ration.get("/jobs").json().get("failingChannels")).isEmpty();
+    }
+
+    @Test
     void aRedirectIsNotFollowedAndNoErrorShowsTheUrl() {
         start(Map.of(
                 "RATION_WEBHOOK_URL",

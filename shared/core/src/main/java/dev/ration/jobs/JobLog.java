@@ -24,7 +24,7 @@ public final class JobLog {
     private final Table table;
     private final Time time;
 
-    /** {@code succeededAtMillis} is 0 for a job that has never got through its work. */
+    /** {@code succeededAtMillis} is 0 for a job that is off, or has never got through its work. */
     public record LastRun(
             String name, long startedAtMillis, long endedAtMillis, long succeededAtMillis, Job.Report report) {}
 
@@ -75,8 +75,11 @@ public final class JobLog {
                     .set("endedAt", time.nowMillis())
                     .set("status", Texts.keyword(report.status()))
                     .set("detail", report.detail());
-            if (report.status() != Job.Status.FAILED && report.status() != Job.Status.PARTIAL) {
+            if (report.status() == Job.Status.DONE) {
                 update.set("succeededAt", time.nowMillis());
+            } else if (report.status() == Job.Status.OFF) {
+                // An age that could only grow would raise alarms about a job that nobody wants.
+                update.remove("succeededAt");
             }
             if (report.status() == Job.Status.DONE) {
                 update.set(DONE_AS_OF, startedAt);

@@ -55,6 +55,13 @@ public final class ChannelSender {
         GIVEN_UP
     }
 
+    /** How one run's sends went. */
+    private static final class Sends {
+        final AtomicInteger unanswered = new AtomicInteger();
+        volatile boolean delivered;
+        volatile @Nullable String error;
+    }
+
     public ChannelSender(
             Channel channel, Backoff backoff, Table table, Time time, RandomGenerator random, Metrics metrics) {
         this.channel = channel;
@@ -74,27 +81,30 @@ public final class ChannelSender {
     }
 
     Uni<Pass> deliverDue(Workers workers, Job.Run run, Consumer<Outcome> tally) {
-        var unanswered = new AtomicInteger();
+        var sends = new Sends();
         var left = new AtomicBoolean();
         // More workers would only give a receiver that does not answer more to leave unanswered.
         Job.Run helped = run.whenBehind(() -> {
-            if (unanswered.get() == 0) {
+            if (sends.unanswered.get() == 0) {
                 run.behind().run();
             }
         });
         return workers.drain(Queue.NOTIFY.shards(table, time, channel.name()), helped, key -> {
-                    if (unanswered.get() >= MOST_UNANSWERED) {
+                    if (sends.unanswered.get() >= MOST_UNANSWERED) {
                         left.set(true);
                         return Steps.done();
                     }
                     return take(key)
                             .chain(taken -> taken.isEmpty()
                                     ? Steps.done()
-                                    : send(taken.get(), unanswered).invoke(outcome -> {
+                                    : send(taken.get(), sends).invoke(outcome -> {
                                         requireNonNull(meters.get(outcome)).accept(1);
                                         tally.accept(outcome);
                                     }));
                 })
+                .call(() -> sends.delivered || sends.error != null
+                        ? table.update(FailingChannels.note(channel.name(), sends.error, time.nowMillis()))
+                        : Steps.done())
                 .map(pass -> pass.finishedIf(!left.get()));
     }
 
@@ -111,7 +121,7 @@ public final class ChannelSender {
         });
     }
 
-    private Uni<Outcome> send(Delivery delivery, AtomicInteger unanswered) {
+    private Uni<Outcome> send(Delivery delivery, Sends sends) {
         return Uni.createFrom()
                 .<Boolean>deferred(() -> channel.send(delivery.notification()))
                 .ifNoItem()
@@ -120,15 +130,19 @@ public final class ChannelSender {
                 .onItemOrFailure()
                 .transformToUni((sent, fault) -> {
                     if (fault == null) {
+                        if (sent) {
+                            sends.delivered = true;
+                        }
                         return finish(delivery).replaceWith(sent ? Outcome.DELIVERED : Outcome.NO_ADDRESS);
                     }
                     if (fault instanceof TimeoutException) {
-                        unanswered.incrementAndGet();
-                        return retryLater(delivery, "No answer within " + PATIENCE.toSeconds() + " s");
+                        sends.unanswered.incrementAndGet();
+                        return retryLater(delivery, sends, "No answer within " + PATIENCE.toSeconds() + " s");
                     }
                     return fault instanceof Outage
                             ? Steps.fail(fault)
-                            : retryLater(delivery, Channel.Failure.of(fault).getMessage());
+                            : retryLater(
+                                    delivery, sends, Channel.Failure.of(fault).getMessage());
                 });
     }
 
@@ -137,7 +151,8 @@ public final class ChannelSender {
                 Queue.clear(delivery.unmoved()).remove(Delivery.ERROR).repeatable());
     }
 
-    private Uni<Outcome> retryLater(Delivery delivery, @Nullable String error) {
+    private Uni<Outcome> retryLater(Delivery delivery, Sends sends, @Nullable String error) {
+        sends.error = error;
         long now = time.nowMillis();
         Update update = delivery.unmoved().set(Delivery.ERROR, error).repeatable();
         if (!backoff.isSpent(delivery.attempts())) {

@@ -7,6 +7,7 @@ import dev.ration.jobs.Queue;
 import dev.ration.jobs.ShardedJob;
 import dev.ration.jobs.Workers;
 import dev.ration.table.Condition;
+import dev.ration.table.Item;
 import dev.ration.table.Key;
 import dev.ration.table.Schema;
 import dev.ration.table.Table;
@@ -56,9 +57,7 @@ public final class NotifyJob implements ShardedJob {
     @Override
     public Uni<Long> oldestDueMillis() {
         return table.get(TableKeys.CHANNELS)
-                .map(stored -> Stream.concat(
-                                Stream.of(""),
-                                stored.has(NAMES) ? Stream.of(stored.text(NAMES).split(" ", -1)) : channelNames())
+                .map(stored -> Stream.concat(Stream.of(""), channelNames(stored))
                         .distinct()
                         .toList())
                 .chain(branches -> Steps.all(
@@ -66,6 +65,15 @@ public final class NotifyJob implements ShardedJob {
                         1,
                         branch -> Queue.NOTIFY.shards(table, time, branch).oldestDueMillis(time.nowMillis())))
                 .map(Collections::min);
+    }
+
+    public Uni<List<FailingChannels.Failing>> failingChannels() {
+        return table.get(TableKeys.CHANNELS)
+                .map(stored -> FailingChannels.read(stored, channelNames(stored).toList()));
+    }
+
+    private Stream<String> channelNames(Item stored) {
+        return stored.has(NAMES) ? Stream.of(stored.text(NAMES).split(" ", -1)) : channelNames();
     }
 
     private Uni<?> storeChannels() {

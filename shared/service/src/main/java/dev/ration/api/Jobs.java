@@ -7,6 +7,8 @@ import dev.ration.jobs.JobLog;
 import dev.ration.jobs.Pass;
 import dev.ration.jobs.ShardedJob;
 import dev.ration.metrics.Metrics;
+import dev.ration.notify.FailingChannels;
+import dev.ration.notify.NotifyJob;
 import dev.ration.problem.Code;
 import dev.ration.problem.Problem;
 import dev.ration.value.Texts;
@@ -71,6 +73,21 @@ public final class Jobs {
                                     .invoke(millis -> oldest.put(name.keyword(), millis)));
                 })
                 .replaceWith(oldest);
+    }
+
+    /** The jobs that every schedule runs at least once a minute, and that nothing has run for three. */
+    public static List<Operation> overdue(List<JobLog.LastRun> lastRuns, long nowMillis) {
+        return Operation.shardedJobs().stream()
+                .filter(job -> lastRuns.stream()
+                        .noneMatch(run ->
+                                run.name().equals(job.keyword()) && nowMillis - run.endedAtMillis() < 3 * Time.MINUTE))
+                .toList();
+    }
+
+    public Uni<List<FailingChannels.Failing>> failingChannels() {
+        return jobs.get(Operation.NOTIFY) instanceof NotifyJob notify
+                ? notify.failingChannels()
+                : Steps.just(List.of());
     }
 
     public static long backlogSeconds(long oldestDueMillis, long nowMillis) {

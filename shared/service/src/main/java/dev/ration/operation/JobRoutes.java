@@ -6,6 +6,7 @@ import dev.ration.api.Request;
 import dev.ration.flow.Time;
 import dev.ration.jobs.Job;
 import dev.ration.jobs.JobLog;
+import dev.ration.notify.FailingChannels;
 import dev.ration.problem.Code;
 import dev.ration.problem.Problem;
 import dev.ration.value.Texts;
@@ -20,7 +21,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Runs jobs on request, and shows their last runs and backlogs. */
+/** Runs jobs on request, and shows their last runs, their backlogs, and what holds them up. */
 public final class JobRoutes {
     private static final List<String> FLAGS = List.of("dryRun", "approve", "silent");
     private static final long LONGEST_RUN_MILLIS = 10 * Time.MINUTE;
@@ -65,16 +66,31 @@ public final class JobRoutes {
         request.query();
         return jobs.lastRuns()
                 .chain(runs -> jobs.oldestDueMillis(Operation.jobs(), runs, time.nowMillis())
-                        .map(oldest -> {
-                            Map<String, Long> backlog = new TreeMap<>();
-                            oldest.forEach(
-                                    (job, millis) -> backlog.put(job, Jobs.backlogSeconds(millis, time.nowMillis())));
-                            Map<String, Object> fields = new LinkedHashMap<>();
-                            fields.put(
-                                    "jobs", runs.stream().map(JobRoutes::json).toList());
-                            fields.put("backlogSeconds", backlog);
-                            return Reply.json(200, fields);
-                        }));
+                        .chain(oldest ->
+                                jobs.failingChannels().map(failing -> Reply.json(200, health(runs, oldest, failing)))));
+    }
+
+    private Map<String, Object> health(
+            List<JobLog.LastRun> runs, Map<String, Long> oldestDueMillis, List<FailingChannels.Failing> failing) {
+        long now = time.nowMillis();
+        Map<String, Long> backlog = new TreeMap<>();
+        oldestDueMillis.forEach((job, millis) -> backlog.put(job, Jobs.backlogSeconds(millis, now)));
+        Map<String, Object> fields = new LinkedHashMap<>();
+        fields.put("jobs", runs.stream().map(JobRoutes::json).toList());
+        fields.put("backlogSeconds", backlog);
+        fields.put(
+                "overdue",
+                Jobs.overdue(runs, now).stream().map(Operation::keyword).toList());
+        // What waits for a flush is listed in Redis alone, and on every node of it.
+        fields.put("redis", backlog.containsKey(Operation.FLUSH.keyword()) ? "up" : "down");
+        fields.put(
+                "failingChannels", failing.stream().map(JobRoutes::channelJson).toList());
+        return fields;
+    }
+
+    private static Map<String, Object> channelJson(FailingChannels.Failing failing) {
+        return new TreeMap<>(Map.of(
+                "channel", failing.channel(), "error", failing.error(), "since", Texts.instant(failing.sinceMillis())));
     }
 
     public static Map<String, @Nullable Object> json(JobLog.LastRun run) {

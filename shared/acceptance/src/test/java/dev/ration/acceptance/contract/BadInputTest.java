@@ -221,8 +221,10 @@ class BadInputTest {
         Map<String, JsonNode> state = new HashMap<>();
         STATE.forEach(
                 path -> state.put(path, ration.viewer().get(path).expect(200).json()));
-        // A backlog ages by itself.
-        state.get("/jobs").findParents("backlogSeconds").forEach(job -> ((ObjectNode) job).remove("backlogSeconds"));
+        // A backlog ages, and a job falls overdue, by itself.
+        state.get("/jobs")
+                .findParents("backlogSeconds")
+                .forEach(job -> ((ObjectNode) job).remove(List.of("backlogSeconds", "overdue")));
         for (String subject : List.of("user:ana", "project:p1")) {
             for (JsonNode standing : ration.viewer()
                     .get("/quota/usage?subject=" + subject)

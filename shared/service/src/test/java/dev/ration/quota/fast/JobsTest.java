@@ -15,6 +15,7 @@ import dev.ration.jobs.ShardedJob;
 import dev.ration.metrics.Metrics;
 import dev.ration.problem.Outage;
 import dev.ration.table.Key;
+import dev.ration.table.MemoryTable;
 import dev.ration.table.Schema;
 import dev.ration.table.Update;
 import dev.ration.wire.Operation;
@@ -138,6 +139,38 @@ class JobsTest extends Cases {
     private Jobs flushBy(Job job) {
         var log = new JobLog(service.api.ration().parts().table(), service.time());
         return new Jobs(Map.of(Operation.FLUSH, job), log, Metrics.none());
+    }
+
+    @Test
+    void aJobIsOverdueUntilItFirstRunsAndAgainThreeMinutesLater() {
+        assertThat(overdue()).containsExactly("flush", "expire", "rollover", "notify");
+        service.run(Operation.EXPIRE);
+        service.time().advance(2 * Time.MINUTE);
+        assertThat(overdue()).containsExactly("flush", "rollover", "notify");
+        service.time().advance(Time.MINUTE + Time.SECOND);
+        assertThat(overdue()).contains("expire");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"OFF", "HELD_BACK", "PARTIAL", "FAILED"})
+    void onlyARunThatIsDoneIsASuccess(Job.Status status) {
+        Job job = run -> Steps.just(new Job.Report(status, Map.of(), null));
+        var log = new JobLog(new MemoryTable(), service.time());
+        assertThat(log.run("reconcile", job, Job.Run.scheduled(Time.NEVER))
+                        .await()
+                        .indefinitely()
+                        .succeededAtMillis())
+                .isZero();
+    }
+
+    private List<String> overdue() {
+        return service.api
+                .get("/jobs")
+                .json()
+                .get("overdue")
+                .valueStream()
+                .map(JsonNode::asText)
+                .toList();
     }
 
     private void tick(Jobs jobs) {
