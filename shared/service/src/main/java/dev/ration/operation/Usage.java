@@ -5,11 +5,18 @@ import dev.ration.api.Reply;
 import dev.ration.api.Request;
 import dev.ration.quota.Quotas;
 import dev.ration.quota.Standing;
+import dev.ration.terms.Policy;
+import dev.ration.terms.Terms;
 import dev.ration.terms.subject.Subject;
+import dev.ration.value.Amounts;
+import dev.ration.value.Texts;
 import dev.ration.wire.StandingJson;
 import io.smallrye.mutiny.Uni;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** A subject's standing for each resource. */
+/** A subject's standing for each resource, and the terms behind it. */
 public final class Usage implements Handler {
     private final Quotas quotas;
 
@@ -32,6 +39,20 @@ public final class Usage implements Handler {
                         out.writeBooleanField("degraded", true);
                     }
                     StandingJson.array(out, "usage", usage);
+                    out.writeObjectField("terms", usage.stream().map(standing -> json(standing.terms())).toList());
                 }));
+    }
+
+    /** What explains a standing. Decisions do without it. */
+    private static Map<String, @Nullable Object> json(Terms terms) {
+        Policy policy = terms.policy();
+        Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+        fields.put("resource", terms.resource().name());
+        fields.put("counting", Texts.keyword(terms.resource().counting()));
+        fields.put("mode", policy == null ? null : Texts.keyword(policy.mode()));
+        fields.put("ceiling", terms.ceiling() == Amounts.UNLIMITED ? null : terms.ceiling());
+        fields.put("shadow", terms.isShadow());
+        fields.put("shadowBound", terms.shadowBound() == Amounts.UNLIMITED ? null : terms.shadowBound());
+        return fields;
     }
 }
