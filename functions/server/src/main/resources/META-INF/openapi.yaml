@@ -522,7 +522,22 @@ paths:
           description: The standings
           content:
             application/json:
-              schema: {properties: {subject: {$ref: '#/components/schemas/Subject'}, degraded: {type: boolean}, usage: {type: array, items: {$ref: '#/components/schemas/Standing'}}}}
+              schema:
+                properties:
+                  subject: {$ref: '#/components/schemas/Subject'}
+                  degraded: {type: boolean}
+                  usage: {type: array, items: {$ref: '#/components/schemas/Standing'}}
+                  terms:
+                    description: For each standing, in the same order
+                    type: array
+                    items:
+                      properties:
+                        resource: {type: string}
+                        counting: {type: string, enum: [exact, fast]}
+                        mode: {type: [string, 'null'], description: '`hard` or `soft`, and null with no policy of its own'}
+                        ceiling: {type: [integer, 'null'], format: int64, description: What usage may grow to during grace}
+                        shadow: {type: boolean, description: "The standing's limit is a shadow policy's"}
+                        shadowBound: {type: [integer, 'null'], format: int64, description: What a shadow policy would let usage grow to}
         default: {$ref: '#/components/responses/Problem'}
 
   /quota/history:
@@ -965,6 +980,12 @@ paths:
                     description: By job, the age of its oldest due item. Left out for reconcile, and for a job whose store is down
                     type: object
                     additionalProperties: {type: integer, minimum: 0}
+                  overdue: {type: array, items: {type: string}, description: 'The jobs, other than reconcile, that have not run for three minutes'}
+                  redis: {type: string, enum: [up, down]}
+                  failingChannels:
+                    description: Those on which a send failed in the last run that sent anything
+                    type: array
+                    items: {properties: {channel: {type: string}, error: {type: string}, since: {$ref: '#/components/schemas/Instant'}}}
         default: {$ref: '#/components/responses/Problem'}
 
   /backup:

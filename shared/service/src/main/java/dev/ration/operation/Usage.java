@@ -39,7 +39,11 @@ public final class Usage implements Handler {
                         out.writeBooleanField("degraded", true);
                     }
                     StandingJson.array(out, "usage", usage);
-                    out.writeObjectField("terms", usage.stream().map(standing -> json(standing.terms())).toList());
+                    out.writeObjectField(
+                            "terms",
+                            usage.stream()
+                                    .map(standing -> json(standing.terms()))
+                                    .toList());
                 }));
     }
 
