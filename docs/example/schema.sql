@@ -9,3 +9,6 @@ create table files (
 create view ration_source as
 select 'user:' || owner as subject, 'storage'::text as resource, octet_length(content)::bigint as amount
 from files;
+
+-- A file from before Ration, which users.csv accounts for.
+insert into files values ('eve', 'plans', repeat('x', 300000)::bytea);

@@ -24,8 +24,9 @@ check_typescript_client() (
 check_python_client() (
   install_requirements "$PYTHON/requirements-test.txt"
   cd "$PYTHON" || exit
-  .venv/bin/ruff format --check
-  .venv/bin/ruff check
-  .venv/bin/mypy
+  local guide=$ROOT/docs/example-llm
+  .venv/bin/ruff format --check . "$guide"
+  .venv/bin/ruff check . "$guide"
+  .venv/bin/mypy src tests/driver.py "$guide"
   .venv/bin/pytest --quiet
 )

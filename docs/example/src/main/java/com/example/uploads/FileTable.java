@@ -21,6 +21,27 @@ record FileTable(String jdbcUrl) {
         }
     }
 
+    /** A transaction, which closing rolls back unless it was committed. */
+    Connection begin() throws SQLException {
+        Connection connection = DriverManager.getConnection(jdbcUrl);
+        connection.setAutoCommit(false);
+        return connection;
+    }
+
+    /** The size of the file, if there is one and the receiver has none of that name. */
+    OptionalLong changeOwner(Connection transaction, String owner, String name, String receiver) throws SQLException {
+        try (PreparedStatement update = transaction.prepareStatement("""
+                update files f set owner = ? where owner = ? and name = ?
+                and not exists (select from files where owner = ? and name = f.name)
+                returning octet_length(content)""")) {
+            update.setString(1, receiver);
+            update.setString(2, owner);
+            update.setString(3, name);
+            update.setString(4, receiver);
+            return size(update);
+        }
+    }
+
     /** The size of the file that was deleted. */
     OptionalLong delete(String owner, String name) throws SQLException {
         try (Connection connection = DriverManager.getConnection(jdbcUrl);
@@ -28,9 +49,13 @@ record FileTable(String jdbcUrl) {
                         "delete from files where owner = ? and name = ? returning octet_length(content)")) {
             delete.setString(1, owner);
             delete.setString(2, name);
-            try (ResultSet deleted = delete.executeQuery()) {
-                return deleted.next() ? OptionalLong.of(deleted.getLong(1)) : OptionalLong.empty();
-            }
+            return size(delete);
+        }
+    }
+
+    private static OptionalLong size(PreparedStatement statement) throws SQLException {
+        try (ResultSet rows = statement.executeQuery()) {
+            return rows.next() ? OptionalLong.of(rows.getLong(1)) : OptionalLong.empty();
         }
     }
 }

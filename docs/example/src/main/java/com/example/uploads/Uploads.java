@@ -9,14 +9,16 @@ import dev.ration.client.Hold;
 import dev.ration.client.RationClient;
 import dev.ration.client.RationException;
 import java.io.IOException;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** {@code PUT} and {@code DELETE /USER/FILE}, under a storage quota and a daily budget of calls. */
+/** Stores, hands over and deletes the files at {@code /USER/FILE}, under a quota and a daily budget of calls. */
 record Uploads(RationClient ration, FileTable files) implements HttpHandler {
     private static final Pattern PATH = Pattern.compile("/([\\w.-]{1,64})/([\\w.-]{1,200})");
+    private static final Pattern RECEIVER = Pattern.compile("to=([\\w.-]{1,64})");
     private static final int LARGEST_FILE_BYTES = 50_000_000;
 
     private record Reply(int status, String text) {}
@@ -51,8 +53,9 @@ record Uploads(RationClient ration, FileTable files) implements HttpHandler {
         }
         return switch (exchange.getRequestMethod()) {
             case "PUT" -> upload(user, path.group(2), exchange);
+            case "POST" -> handOver(user, path.group(2), exchange);
             case "DELETE" -> delete(user, path.group(2));
-            default -> new Reply(405, "Use PUT or DELETE.");
+            default -> new Reply(405, "Use PUT, POST or DELETE.");
         };
     }
 
@@ -76,6 +79,26 @@ record Uploads(RationClient ration, FileTable files) implements HttpHandler {
             }
             hold.commit(content.length);
             return new Reply(201, "Stored.");
+        }
+    }
+
+    private Reply handOver(String user, String name, HttpExchange exchange) throws SQLException {
+        Matcher query = RECEIVER.matcher(String.valueOf(exchange.getRequestURI().getQuery()));
+        if (!query.matches()) {
+            return new Reply(400, "Name the receiver with ?to=USER.");
+        }
+        String receiver = query.group(1);
+        try (Connection transaction = files.begin()) {
+            OptionalLong size = files.changeOwner(transaction, user, name, receiver);
+            if (size.isEmpty()) {
+                return new Reply(409, "There is no such file, or its name is taken.");
+            }
+            Decision transfer = ration.transfer("user:" + user, "user:" + receiver, "storage", size.getAsLong());
+            if (!transfer.allowed()) {
+                return refusal(transfer, 507);
+            }
+            transaction.commit();
+            return new Reply(200, "Handed over.");
         }
     }
 

@@ -1,6 +1,5 @@
 package com.example.uploads;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -11,8 +10,8 @@ import dev.ration.client.RationClient;
 import dev.ration.testkit.Answer;
 import dev.ration.testkit.Caller;
 import dev.ration.testkit.Dynalite;
+import dev.ration.testkit.Guide;
 import dev.ration.testkit.Postgres;
-import dev.ration.testkit.Project;
 import dev.ration.testkit.RationServer;
 import dev.ration.testkit.RedisServer;
 import java.io.IOException;
@@ -40,15 +39,14 @@ class UploadServiceTest {
 
     UploadServiceTest() throws IOException {}
 
+    /** The guide comes first, since the tests need the limits that it applies. */
     @BeforeAll
-    void setUp() throws Exception {
+    void followTheGuide() throws IOException {
         postgres.sql(Files.readString(Path.of("schema.sql")));
-        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        String jar = Project.file("shared/cli/target/ration-cli.jar").toString();
-        var apply = new ProcessBuilder(java, "-jar", jar, "apply", "limits.yaml").redirectErrorStream(true);
-        apply.environment().putAll(Map.of("RATION_URL", server.uri().toString(), "RATION_KEY", RationServer.ADMIN_KEY));
-        assertThat(new String(apply.start().getInputStream().readAllBytes(), UTF_8))
-                .contains("Added 5");
+        Guide.follow(
+                "docs/storage-guide.md",
+                server,
+                Map.of("localhost:8090", service.uri().getAuthority()));
     }
 
     @AfterAll
@@ -60,6 +58,7 @@ class UploadServiceTest {
 
     @Test
     void storageFollowsTheFilesThatAreKept() {
+        putOnTrial("user:bo");
         upload("/bo/a", 600_000).expect(201);
         assertThat(upload("/bo/b", 600_000).expect(507).text()).contains("200000 short of storage");
         upload("/bo/a", 300_000).expect(409);
@@ -70,9 +69,7 @@ class UploadServiceTest {
 
     @Test
     void callsStopAtTheDailyBudget() {
-        server.admin()
-                .put("/quota/subjects", "{\"subject\": \"user:cy\", \"plan\": \"trial\"}")
-                .expect(200);
+        putOnTrial("user:cy");
         await().pollInterval(Duration.ofMillis(1))
                 .atMost(Duration.ofMinutes(1))
                 .until(() -> caller.delete("/cy/none").status() == 429);
@@ -112,6 +109,10 @@ class UploadServiceTest {
     private RationClient client(String key) {
         return new RationClient(
                 server.uri(), Credentials.key(key), ClientOptions.DEFAULT.withTimeout(Duration.ofMinutes(1)));
+    }
+
+    private void putOnTrial(String subject) {
+        admin.call("PUT", "/quota/subjects", Map.of(), Map.of("subject", subject, "plan", "trial"));
     }
 
     private Answer upload(String path, int bytes) {
