@@ -31,12 +31,15 @@ final class ExtendCommand extends Subcommand {
     @Override
     public Integer call() {
         String checked = Fields.scalar(tree(id), "ID", Ids::parse);
-        Map<String, Object> body = new LinkedHashMap<>(Service.query("ttl", ttl, "amount", amount));
+        Map<String, Object> body = new LinkedHashMap<>(Service.query("ttl", ttl));
+        if (amount != null) {
+            body.put("amount", Units.parse(amount));
+        }
         if (!items.isEmpty()) {
             body.put(
                     "items",
                     items.entrySet().stream()
-                            .map(item -> Map.of("resource", item.getKey(), "amount", item.getValue()))
+                            .map(item -> Map.of("resource", item.getKey(), "amount", Units.parse(item.getValue())))
                             .toList());
         }
         if (body.isEmpty()) {

@@ -35,7 +35,7 @@ final class FreeCommand extends Subcommand {
                                 "resource",
                                 resource,
                                 "amount",
-                                String.join(" ", amount),
+                                Units.parse(String.join(" ", amount)),
                                 "idempotencyKey",
                                 id));
         return print(answer, () -> Standings.bySubject(answer.path("standings")));

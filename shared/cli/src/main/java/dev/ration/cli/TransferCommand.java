@@ -40,7 +40,7 @@ final class TransferCommand extends Subcommand {
                                 "resource",
                                 resource,
                                 "amount",
-                                String.join(" ", amount),
+                                Units.parse(String.join(" ", amount)),
                                 "idempotencyKey",
                                 id));
         return print(answer, () -> Standings.bySubject(List.of(answer.path("from"), answer.path("to"))));

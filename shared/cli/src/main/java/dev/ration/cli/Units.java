@@ -1,6 +1,8 @@
 package dev.ration.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.ration.value.Amounts;
+import dev.ration.wire.Fields;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -10,6 +12,11 @@ record Units(Map<String, String> byResource) {
         Map<String, String> units = new HashMap<>();
         service.client().usage(subject).forEach(standing -> units.put(standing.resource(), standing.unit()));
         return new Units(units);
+    }
+
+    /** For the routes that take base units only. */
+    static long parse(String size) {
+        return Fields.scalar(Subcommand.tree(size), "AMOUNT", Amounts::parseSize);
     }
 
     String amount(JsonNode amount, String resource) {
