@@ -3,11 +3,13 @@ package dev.ration.admin;
 import dev.ration.audit.Audit;
 import dev.ration.audit.Changes;
 import dev.ration.flow.Steps;
+import dev.ration.problem.Code;
 import dev.ration.problem.Problem;
 import dev.ration.quota.exact.Ledger;
 import dev.ration.rate.RateRules;
 import dev.ration.table.Condition;
 import dev.ration.table.Key;
+import dev.ration.table.Listing;
 import dev.ration.table.Table;
 import dev.ration.table.TableKeys;
 import dev.ration.terms.Policy;
@@ -22,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -79,7 +82,7 @@ public final class Erasure {
                 blocksToo ? withBlocks : keepingBlocks,
                 new Audit.Change("subject", Map.of("subject", subject.name()), Map.of()),
                 termsCache.copyOf(subject),
-                entry -> erase(subject, blocksToo, entry));
+                entry -> erase(subject, blocksToo, entry, Steps::done));
         return changes.make(actor, List.of(edit));
     }
 
@@ -91,10 +94,10 @@ public final class Erasure {
                     if (newest.entries().isEmpty()) {
                         return audit.erase(subject, deletion.id()).replaceWith(true);
                     }
-                    return newest.entries().get(0).id().equals(deletion.id())
+                    return isLatest(deletion, newest)
                             ? changes.announce(
                                             List.of(termsCache.copyOf(subject)),
-                                            () -> erase(subject, blocksToo, deletion.id()))
+                                            () -> erase(subject, blocksToo, deletion.id(), () -> requireLatest(deletion)))
                                     .replaceWith(true)
                             : Steps.just(false);
                 })
@@ -102,24 +105,37 @@ public final class Erasure {
                 .recoverWithItem(false);
     }
 
-    private Uni<Void> erase(Subject subject, boolean blocksToo, String entry) {
-        return ledger.moves()
-                .detach(subject)
-                .chain(() -> reviews.erase(subject))
+    private static boolean isLatest(Audit.Entry deletion, Listing<Audit.Entry> newest) {
+        return !newest.entries().isEmpty() && newest.entries().get(0).id().equals(deletion.id());
+    }
+
+    /** Until the subject was marked, the deletion's own process could finish and the subject be made again. */
+    private Uni<Void> requireLatest(Audit.Entry deletion) {
+        return audit.list(deletion.change().subject(), null, MENTIONS_READ)
+                .chain(newest -> isLatest(deletion, newest)
+                        ? Steps.done()
+                        : Steps.fail(new Problem(Code.IN_PROGRESS, "The deletion has been overtaken")));
+    }
+
+    private Uni<Void> erase(Subject subject, boolean blocksToo, String entry, Supplier<Uni<?>> first) {
+        Supplier<Uni<?>> otherParts = () -> Steps.inTurn(erasers, eraser -> eraser.apply(subject));
+        List<Supplier<Uni<?>>> steps = List.of(
+                () -> first.get().chain(() -> ledger.moves().detach(subject)),
+                () -> reviews.erase(subject),
                 // Counters go before their accounts, or a flush would bring an account back.
-                .chain(() -> Steps.inTurn(erasers, eraser -> eraser.apply(subject)))
-                .chain(() -> ledger.openHolds().eraseAccounts(subject))
-                .chain(() -> ledger.credits().erase(subject))
+                otherParts,
+                () -> ledger.openHolds().eraseAccounts(subject),
+                () -> ledger.credits().erase(subject),
                 // A request may have seeded a counter from an account that was still there.
-                .chain(() -> Steps.inTurn(erasers, eraser -> eraser.apply(subject)))
-                .chain(() -> ledger.reportIndex().erase(subject))
-                .chain(() -> rules.erase(subject, blocksToo))
-                .chain(() -> termsCache.policySet(0))
-                .chain(policySet -> termsCache
+                otherParts,
+                () -> ledger.reportIndex().erase(subject),
+                () -> rules.erase(subject, blocksToo),
+                () -> termsCache.policySet(0).chain(policySet -> termsCache
                         .subjectRecord(subject, 0)
                         .chain(subjectRecord ->
-                                eraseTerms(subjectRecord, blocksToo ? Set.of() : blocks(subjectRecord, policySet))))
-                .chain(() -> audit.erase(subject, entry));
+                                eraseTerms(subjectRecord, blocksToo ? Set.of() : blocks(subjectRecord, policySet)))),
+                () -> audit.erase(subject, entry));
+        return changes.deletions().run(subject, blocksToo, steps);
     }
 
     private Uni<Void> eraseTerms(SubjectRecord subjectRecord, Set<Key> kept) {

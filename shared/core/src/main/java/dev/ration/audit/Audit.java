@@ -213,10 +213,15 @@ public final class Audit {
 
     private static List<Key> mentions(Entry entry) {
         return Stream.of(entry.change().before(), entry.change().after())
-                .flatMap(side -> SUBJECT_FIELDS.stream().flatMap(name -> Stream.ofNullable(side.get(name))))
+                .flatMap(Audit::subjects)
                 .distinct()
-                .map(name -> TableKeys.mention(name.toString(), entry.id()))
+                .map(name -> TableKeys.mention(name, entry.id()))
                 .toList();
+    }
+
+    /** The subjects that one side of a change names. */
+    static Stream<String> subjects(Map<String, Object> side) {
+        return SUBJECT_FIELDS.stream().flatMap(name -> Stream.ofNullable(side.get(name))).map(Object::toString);
     }
 
     private Uni<List<Item>> entries(List<Item> mentions) {

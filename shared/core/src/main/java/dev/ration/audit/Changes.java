@@ -52,6 +52,7 @@ public final class Changes {
 
     private final Table table;
     private final Audit audit;
+    private final Deletions deletions;
     private final Stamps stamps;
     private final Time time;
     private final RandomGenerator random;
@@ -77,6 +78,11 @@ public final class Changes {
         this.stamps = stamps;
         this.time = time;
         this.random = random;
+        this.deletions = new Deletions(table, time, random);
+    }
+
+    public Deletions deletions() {
+        return deletions;
     }
 
     /** Makes a kind known at start-up. Its name is stored. */
@@ -88,13 +94,13 @@ public final class Changes {
 
     /** Makes changes that do not depend on each other. One that would change nothing is not written. */
     public Uni<Void> make(String actor, List<Edit> edits) {
-        return writeAll(actor, edits, this::finish).chain(() -> renew(copies(edits)));
+        return admit(edits).chain(() -> writeAll(actor, edits, this::finish)).chain(() -> renew(copies(edits)));
     }
 
     /** Makes changes whose writes have no effect until one more write, to {@code copy}'s value, brings all into force. */
     public Uni<Void> makeTogether(String actor, List<Edit> edits, Copy copy, Supplier<Uni<?>> bringIntoForce) {
         List<Written> staged = Collections.synchronizedList(new ArrayList<>());
-        return writeAll(actor, edits, written -> Steps.just(staged.add(written)))
+        return admit(edits).chain(() -> writeAll(actor, edits, written -> Steps.just(staged.add(written))))
                 .chain(() -> announce(List.of(copy), bringIntoForce))
                 .onFailure(Problem.class)
                 .call(() -> Steps.each(staged, written -> audit.withdraw(written.entry())))
@@ -128,6 +134,11 @@ public final class Changes {
                     .recoverWithUni(() -> postpone(key, time.nowMillis() + FIRST_VISIT_MILLIS))
                     .replaceWithVoid();
         });
+    }
+
+    /** An edit that changes nothing is refused too, since the deletion would take what it vouches for. */
+    private Uni<Void> admit(List<Edit> edits) {
+        return deletions.admit(edits.stream().map(Edit::change).toList());
     }
 
     private Uni<Void> writeAll(String actor, List<Edit> all, Function<Written, Uni<?>> then) {

@@ -349,6 +349,24 @@ public final class TableKeys {
         return Range.of("report#" + Ids.hash(subject));
     }
 
+    /** Says that a subject is being deleted, without keeping its name. */
+    public static Key deletionMark(String subject, boolean blocksToo) {
+        return new Key(deletion(subject), blocksToo ? "with-blocks" : "keeping-blocks");
+    }
+
+    /** The accounts that a deletion under way has found. */
+    public static Range accountLists(String subject) {
+        return Range.of(deletion(subject), "accounts#");
+    }
+
+    public static Key accountList(String subject, String content) {
+        return new Key(deletion(subject), "accounts#" + Ids.hash(content));
+    }
+
+    private static String deletion(String subject) {
+        return "deletion#" + Ids.hash(subject);
+    }
+
     /** Asks for a look at a deleted subject's entries, without keeping its name. */
     public static Key recheck(String subject) {
         return Key.alone("recheck#" + Ids.hash(subject));

@@ -42,6 +42,11 @@ public final class Figures {
 
     private Figures() {}
 
+    /** Whether a counter has ever been flushed to the account. */
+    public static boolean hasCount(Item account) {
+        return account.has(COUNT);
+    }
+
     /** Until a flush records the count, it is whatever the other two parts leave. No other write changes that. */
     public static Count count(Account account) {
         Item main = account.main();

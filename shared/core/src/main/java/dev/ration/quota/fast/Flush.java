@@ -1,7 +1,5 @@
 package dev.ration.quota.fast;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.jobs.ShardedJob;
@@ -11,13 +9,10 @@ import dev.ration.quota.account.Account;
 import dev.ration.quota.account.AccountKey;
 import dev.ration.quota.account.Figures;
 import dev.ration.table.Table;
-import dev.ration.table.TableKeys;
-import dev.ration.terms.Chain;
 import dev.ration.terms.TermsCache;
 import dev.ration.terms.cache.Cached;
 import dev.ration.terms.subject.Subject;
 import io.smallrye.mutiny.Uni;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -30,7 +25,7 @@ public final class Flush implements ShardedJob {
     private final AccountSync sync;
     private final Repairs repairs;
     private final TermsCache termsCache;
-    private final Table table;
+    private final CounterErasure erasure;
     private final Workers workers;
     private final Time time;
 
@@ -47,7 +42,7 @@ public final class Flush implements ShardedJob {
         this.sync = sync;
         this.repairs = repairs;
         this.termsCache = termsCache;
-        this.table = table;
+        this.erasure = new CounterErasure(store, table, time);
         this.time = time;
     }
 
@@ -91,26 +86,9 @@ public final class Flush implements ShardedJob {
 
     /** Deletes a subject's counters, which must go before its accounts, or a flush would bring those back. */
     public Uni<Void> erase(Subject subject) {
-        return termsCache.chains(subject, Cached.TO_REFUSE_MILLIS).chain(chains -> {
-            List<Chain> fast = chains.stream()
-                    .filter(chain -> chain.resource().mayHaveCounters())
-                    .toList();
-            List<Counter> open =
-                    fast.stream().map(chain -> Counter.of(chain.own())).toList();
-            return fast.isEmpty()
-                    ? Steps.done()
-                    : store.erase(subject, open)
-                            .chain(() -> Steps.inTurn(open, counter -> eraseAll(subject, counter.resource())));
-        });
-    }
-
-    private Uni<Void> eraseAll(Subject subject, String resource) {
-        return table.pages(
-                TableKeys.accounts(subject.name(), resource),
-                items -> Steps.each(items, item -> {
-                    long start = requireNonNull(AccountKey.parse(item.key())).windowStartMillis();
-                    return store.forget(new Counter(subject, resource, start));
-                }));
+        return termsCache
+                .chains(subject, Cached.TO_REFUSE_MILLIS)
+                .chain(chains -> erasure.erase(subject, chains));
     }
 
     private Uni<AccountSync.Flushed> flush(Counter counter) {
