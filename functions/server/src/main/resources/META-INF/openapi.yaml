@@ -54,7 +54,7 @@ paths:
           description: The policies
           content:
             application/json:
-              schema: {properties: {policies: {type: array, items: {$ref: '#/components/schemas/Policy'}}, next: {$ref: '#/components/schemas/Next'}}}
+              schema: {type: object, properties: {policies: {type: array, items: {$ref: '#/components/schemas/Policy'}}, next: {$ref: '#/components/schemas/Next'}}}
         default: {$ref: '#/components/responses/Problem'}
     delete:
       operationId: deletePolicy
@@ -112,7 +112,7 @@ paths:
           description: Its profile, or a page of them. One that was never written is 404 `no-subject`
           content:
             application/json:
-              schema: {anyOf: [{$ref: '#/components/schemas/Profile'}, {properties: {subjects: {type: array, items: {$ref: '#/components/schemas/Profile'}}, next: {$ref: '#/components/schemas/Next'}}}]}
+              schema: {anyOf: [{$ref: '#/components/schemas/Profile'}, {type: object, properties: {subjects: {type: array, items: {$ref: '#/components/schemas/Profile'}}, next: {$ref: '#/components/schemas/Next'}}}]}
         default: {$ref: '#/components/responses/Problem'}
     delete:
       operationId: deleteSubject
@@ -126,7 +126,7 @@ paths:
           description: It is gone
           content:
             application/json:
-              schema: {properties: {subject: {$ref: '#/components/schemas/Subject'}, deleted: {type: boolean}}}
+              schema: {type: object, properties: {subject: {$ref: '#/components/schemas/Subject'}, deleted: {type: boolean}}}
         default: {$ref: '#/components/responses/Problem'}
 
   /quota/subjects/with-blocks:
@@ -141,7 +141,7 @@ paths:
           description: It is gone
           content:
             application/json:
-              schema: {properties: {subject: {$ref: '#/components/schemas/Subject'}, deleted: {type: boolean}}}
+              schema: {type: object, properties: {subject: {$ref: '#/components/schemas/Subject'}, deleted: {type: boolean}}}
         default: {$ref: '#/components/responses/Problem'}
 
   /quota/grants:
@@ -179,7 +179,7 @@ paths:
           description: The grants
           content:
             application/json:
-              schema: {properties: {grants: {type: array, items: {$ref: '#/components/schemas/Grant'}}}}
+              schema: {type: object, properties: {grants: {type: array, items: {$ref: '#/components/schemas/Grant'}}}}
         default: {$ref: '#/components/responses/Problem'}
 
   /quota/grants/{id}:
@@ -331,7 +331,7 @@ paths:
           application/json:
             schema:
               allOf: [{$ref: '#/components/schemas/Demand'}]
-              properties: {id: {$ref: '#/components/schemas/Id'}, ttl: {$ref: '#/components/schemas/Duration', default: 15m}}
+              properties: {id: {$ref: '#/components/schemas/Id'}, ttl: {$ref: '#/components/schemas/Duration', description: 15m unless given}}
             examples:
               one:
                 value: {id: upload-7, subject: 'user:ana', resource: storage, amount: 500000000, ttl: 15m}
@@ -355,7 +355,7 @@ paths:
           description: The reservations, and whether there are more
           content:
             application/json:
-              schema: {properties: {reservations: {type: array, items: {$ref: '#/components/schemas/Reservation'}}, more: {type: boolean}}}
+              schema: {type: object, properties: {reservations: {type: array, items: {$ref: '#/components/schemas/Reservation'}}, more: {type: boolean}}}
         default: {$ref: '#/components/responses/Problem'}
 
   /quota/reservations/{id}:
@@ -404,6 +404,7 @@ paths:
         content:
           application/json:
             schema:
+              type: object
               properties:
                 amount: {$ref: '#/components/schemas/Amount'}
                 items: {$ref: '#/components/schemas/Items'}
@@ -523,6 +524,7 @@ paths:
           content:
             application/json:
               schema:
+                type: object
                 properties:
                   subject: {$ref: '#/components/schemas/Subject'}
                   degraded: {type: boolean}
@@ -531,6 +533,7 @@ paths:
                     description: For each standing, in the same order
                     type: array
                     items:
+                      type: object
                       properties:
                         resource: {type: string}
                         counting: {type: string, enum: [exact, fast]}
@@ -558,7 +561,7 @@ paths:
           description: One point for each window, or for each day on which a level changed
           content:
             application/json:
-              schema: {properties: {history: {type: array, items: {$ref: '#/components/schemas/Point'}}, next: {$ref: '#/components/schemas/Next'}}}
+              schema: {type: object, properties: {history: {type: array, items: {$ref: '#/components/schemas/Point'}}, next: {$ref: '#/components/schemas/Next'}}}
             text/csv: {schema: {type: string}}
         default: {$ref: '#/components/responses/Problem'}
 
@@ -615,7 +618,7 @@ paths:
           description: All of them
           content:
             application/json:
-              schema: {properties: {domains: {type: array, items: {$ref: '#/components/schemas/Domain'}}, next: {$ref: '#/components/schemas/Next'}}}
+              schema: {type: object, properties: {domains: {type: array, items: {$ref: '#/components/schemas/Domain'}}, next: {$ref: '#/components/schemas/Next'}}}
         default: {$ref: '#/components/responses/Problem'}
     delete:
       operationId: deleteDomain
@@ -643,10 +646,11 @@ paths:
         content:
           application/json:
             schema:
+              type: object
               required: [domain, descriptors]
               properties:
                 domain: {type: string}
-                descriptors: {type: array, items: {type: object}, description: 'Each has entries, a list of key and value; and may have limit, hitsAddend and isNegativeHits'}
+                descriptors: {type: array, items: {type: object, additionalProperties: true}, description: 'Each has entries, a list of key and value; and may have limit, hitsAddend and isNegativeHits'}
                 hitsAddend: {type: integer, description: For each descriptor that gives none. 0 means 1}
             example: {domain: edge, descriptors: [{entries: [{key: api_key, value: ana}], hitsAddend: 1}]}
       responses:
@@ -680,7 +684,7 @@ paths:
           description: What was written, with every field spelt out
           content:
             application/json:
-              schema: {anyOf: [{$ref: '#/components/schemas/RateRule'}, {properties: {rules: {type: array, items: {$ref: '#/components/schemas/RateRule'}}, next: {$ref: '#/components/schemas/Next'}}}]}
+              schema: {anyOf: [{$ref: '#/components/schemas/RateRule'}, {type: array, items: {$ref: '#/components/schemas/RateRule'}}]}
         default: {$ref: '#/components/responses/Problem'}
     get:
       operationId: listRateRules
@@ -700,7 +704,7 @@ paths:
           description: The rules that match
           content:
             application/json:
-              schema: {properties: {rules: {type: array, items: {$ref: '#/components/schemas/RateRule'}}, next: {$ref: '#/components/schemas/Next'}}}
+              schema: {type: object, properties: {rules: {type: array, items: {$ref: '#/components/schemas/RateRule'}}, next: {$ref: '#/components/schemas/Next'}}}
         default: {$ref: '#/components/responses/Problem'}
     delete:
       operationId: deleteRateRule
@@ -839,7 +843,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/Call'
+              allOf: [{$ref: '#/components/schemas/Call'}]
               properties:
                 ttl: {$ref: '#/components/schemas/Duration', description: 60s unless given}
                 id: {$ref: '#/components/schemas/Id'}
@@ -865,7 +869,7 @@ paths:
         required: true
         content:
           application/json:
-            schema: {required: [ttl], properties: {ttl: {$ref: '#/components/schemas/Duration'}}}
+            schema: {type: object, required: [ttl], properties: {ttl: {$ref: '#/components/schemas/Duration'}}}
             example: {ttl: 5m}
       responses:
         '200': {$ref: '#/components/responses/RateReservation'}
@@ -882,7 +886,7 @@ paths:
       requestBody:
         content:
           application/json:
-            schema: {properties: {cost: {$ref: '#/components/schemas/Amount', description: The estimate unless given}}}
+            schema: {type: object, properties: {cost: {$ref: '#/components/schemas/Amount', description: The estimate unless given}}}
             example: {cost: 3}
       responses:
         '200': {$ref: '#/components/responses/RateReservation'}
@@ -913,7 +917,7 @@ paths:
           description: Up to 100 of each, largest first. The counts are approximate
           content:
             application/json:
-              schema: {properties: {throttled: {$ref: '#/components/schemas/Callers'}, busiest: {$ref: '#/components/schemas/Callers'}}}
+              schema: {type: object, properties: {throttled: {$ref: '#/components/schemas/Callers'}, busiest: {$ref: '#/components/schemas/Callers'}}}
         default: {$ref: '#/components/responses/Problem'}
 
   /forward-auth:
@@ -946,6 +950,7 @@ paths:
         content:
           application/json:
             schema:
+              type: object
               description: Only for reconcile
               properties: {dryRun: {type: boolean}, approve: {type: boolean}, silent: {type: boolean}}
             example: {}
@@ -959,7 +964,7 @@ paths:
           description: On AWS, the job was started
           content:
             application/json:
-              schema: {type: object}
+              schema: {type: object, additionalProperties: true}
         default: {$ref: '#/components/responses/Problem'}
 
   /jobs:
@@ -974,6 +979,7 @@ paths:
           content:
             application/json:
               schema:
+                type: object
                 properties:
                   jobs: {type: array, items: {$ref: '#/components/schemas/Run'}}
                   backlogSeconds:
@@ -1033,7 +1039,7 @@ paths:
           description: All of them, oldest first
           content:
             application/json:
-              schema: {properties: {keys: {type: array, items: {$ref: '#/components/schemas/Key'}}, next: {$ref: '#/components/schemas/Next'}}}
+              schema: {type: object, properties: {keys: {type: array, items: {$ref: '#/components/schemas/Key'}}, next: {$ref: '#/components/schemas/Next'}}}
         default: {$ref: '#/components/responses/Problem'}
 
   /keys/{id}:
@@ -1069,7 +1075,7 @@ paths:
           description: The changes
           content:
             application/json:
-              schema: {properties: {audit: {type: array, items: {$ref: '#/components/schemas/Change'}}, next: {$ref: '#/components/schemas/Next'}}}
+              schema: {type: object, properties: {audit: {type: array, items: {$ref: '#/components/schemas/Change'}}, next: {$ref: '#/components/schemas/Next'}}}
         default: {$ref: '#/components/responses/Problem'}
 
   /quota/notifications:
@@ -1087,7 +1093,7 @@ paths:
           description: The notifications
           content:
             application/json:
-              schema: {properties: {notifications: {type: array, items: {$ref: '#/components/schemas/Notification'}}, next: {$ref: '#/components/schemas/Next'}}}
+              schema: {type: object, properties: {notifications: {type: array, items: {$ref: '#/components/schemas/Notification'}}, next: {$ref: '#/components/schemas/Next'}}}
         default: {$ref: '#/components/responses/Problem'}
 
   /undelivered:
@@ -1104,7 +1110,7 @@ paths:
           description: The deliveries
           content:
             application/json:
-              schema: {properties: {undelivered: {type: array, items: {$ref: '#/components/schemas/Undelivered'}}, next: {$ref: '#/components/schemas/Next'}}}
+              schema: {type: object, properties: {undelivered: {type: array, items: {$ref: '#/components/schemas/Undelivered'}}, next: {$ref: '#/components/schemas/Next'}}}
         default: {$ref: '#/components/responses/Problem'}
 
   /undelivered/resend:
@@ -1116,14 +1122,14 @@ paths:
       requestBody:
         content:
           application/json:
-            schema: {properties: {id: {$ref: '#/components/schemas/Id'}, channel: {type: string}, subject: {$ref: '#/components/schemas/Subject'}}}
+            schema: {type: object, properties: {id: {$ref: '#/components/schemas/Id'}, channel: {type: string}, subject: {$ref: '#/components/schemas/Subject'}}}
             example: {subject: 'user:ana'}
       responses:
         '200':
           description: How many were queued, and whether that was all
           content:
             application/json:
-              schema: {properties: {queued: {type: integer}, finished: {type: boolean}}}
+              schema: {type: object, properties: {queued: {type: integer}, finished: {type: boolean}}}
         default: {$ref: '#/components/responses/Problem'}
 
   /reconciliation:
@@ -1153,7 +1159,7 @@ components:
     subject: {name: subject, in: query, required: true, schema: {$ref: '#/components/schemas/Subject'}, example: 'user:ana'}
     preview: {name: preview, in: query, schema: {type: boolean}, description: 'Change nothing, and answer with the accounts that would newly be over their limit'}
     next: {name: next, in: query, schema: {type: string}, description: The `next` of the page before}
-    limit: {name: limit, in: query, schema: {type: integer, minimum: 1}, example: 50, description: The most entries on a page}
+    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000}, example: 50, description: The most entries on a page}
     api: {name: api, in: query, schema: {type: string, default: '*'}, example: search}
     cost: {name: cost, in: query, schema: {type: integer, minimum: 0, default: 1}, example: 1, description: 0 only looks}
     user: {name: user, in: query, schema: {type: string}, description: 'Short for the subject `user:ID`'}
@@ -1215,7 +1221,7 @@ components:
       content:
         application/json:
           schema:
-            $ref: '#/components/schemas/Verdict'
+            allOf: [{$ref: '#/components/schemas/Verdict'}]
             properties:
               id: {$ref: '#/components/schemas/Id'}
               status: {enum: [held, committed, released, expired]}
@@ -1226,7 +1232,7 @@ components:
       description: The `by` of each count that was forgotten
       content:
         application/json:
-          schema: {properties: {reset: {type: array, items: {type: string}}}}
+          schema: {type: object, properties: {reset: {type: array, items: {type: string}}}}
     Throttled:
       description: Throttle the request. Nothing was spent
       headers:
@@ -1239,7 +1245,7 @@ components:
           example: {status: 429, code: rate-limited, allowed: false, limit: 600, remaining: 0, retryAfter: 23}
 
   schemas:
-    Subject: {type: string, pattern: '^[a-z][a-z0-9-]*:.+$', description: 'type:id. The id is case-sensitive text of up to 256 bytes'}
+    Subject: {type: string, pattern: '^[a-z][a-z0-9-]{0,63}:[^\x00-\x1F\x7F-\x9F]+$', description: 'type:id. The id is case-sensitive text of up to 256 bytes'}
     Id: {type: string, pattern: '^[A-Za-z0-9._:-]{1,128}$', description: The same id with the same content takes effect once}
     Amount: {type: integer, format: int64, minimum: 0, maximum: 9007199254740991, description: Base units}
     Bound: {type: [integer, 'null'], format: int64, description: Null when there is no limit}
@@ -1369,7 +1375,7 @@ components:
       type: array
       description: In place of one resource and amount. They pass or fail together
       maxItems: 8
-      items: {required: [resource], properties: {resource: {type: string}, amount: {$ref: '#/components/schemas/Amount'}}}
+      items: {type: object, required: [resource], properties: {resource: {type: string}, amount: {$ref: '#/components/schemas/Amount'}}}
     Demand:
       type: object
       required: [subject]
@@ -1419,10 +1425,11 @@ components:
         time: {$ref: '#/components/schemas/Instant'}
         data: {type: object, properties: {amount: {$ref: '#/components/schemas/Amount'}}}
     Recorded:
+      type: object
       properties:
         accepted: {type: integer}
         duplicates: {type: integer}
-        rejected: {type: array, items: {properties: {index: {type: integer}, code: {type: string}, detail: {type: string}}}}
+        rejected: {type: array, items: {type: object, properties: {index: {type: integer}, code: {type: string}, detail: {type: string}}}}
     Standing:
       type: object
       properties:
@@ -1456,6 +1463,7 @@ components:
         wouldRefuse: {type: boolean, description: A shadow policy was passed}
         degraded: {type: boolean, description: Decided without Redis}
     Reservation:
+      type: object
       required: [id, status]
       properties:
         id: {$ref: '#/components/schemas/Id'}
@@ -1466,6 +1474,7 @@ components:
         items: {$ref: '#/components/schemas/Items'}
         expiresAt: {$ref: '#/components/schemas/InstantOrNull'}
     Point:
+      type: object
       properties:
         windowStart: {$ref: '#/components/schemas/Instant'}
         windowEnd: {$ref: '#/components/schemas/Instant'}
@@ -1473,6 +1482,7 @@ components:
         limit: {$ref: '#/components/schemas/Bound'}
         peak: {type: [integer, 'null'], format: int64, description: The most that a level held on this day}
     ReportedAccount:
+      type: object
       required: [subject, used]
       properties:
         subject: {$ref: '#/components/schemas/Subject'}
@@ -1484,12 +1494,14 @@ components:
         windowEnd: {$ref: '#/components/schemas/Instant'}
         resource: {type: string, description: Only in a preview}
     Report:
+      type: object
       required: [accounts, asOf]
       properties:
         accounts: {type: array, items: {$ref: '#/components/schemas/ReportedAccount'}}
         asOf: {$ref: '#/components/schemas/Instant'}
         next: {$ref: '#/components/schemas/Next'}
     Preview:
+      type: object
       required: [wouldBeOver]
       properties:
         wouldBeOver: {type: integer}
@@ -1498,15 +1510,17 @@ components:
         asOf: {$ref: '#/components/schemas/Instant'}
         accounts: {type: array, items: {$ref: '#/components/schemas/ReportedAccount'}, description: 'The first 100, with the limits that they would have'}
     Domain:
+      type: object
       required: [domain]
       properties:
         domain: {type: string}
-        descriptors: {type: array, items: {type: object}, description: As in a file of envoyproxy/ratelimit}
+        descriptors: {type: array, items: {type: object, additionalProperties: true}, description: As in a file of envoyproxy/ratelimit}
     EnvoyAnswer:
+      type: object
       properties:
         overallCode: {enum: [OK, OVER_LIMIT]}
-        statuses: {type: array, items: {type: object}, description: 'For each descriptor its code, currentLimit, limitRemaining and durationUntilReset'}
-        dynamicMetadata: {type: object}
+        statuses: {type: array, items: {type: object, additionalProperties: true}, description: 'For each descriptor its code, currentLimit, limitRemaining and durationUntilReset'}
+        dynamicMetadata: {type: object, additionalProperties: true}
     RateRule:
       type: object
       description: For each `by` the narrowest binds, by longest api, then subject, longest network, most labels and plan
@@ -1525,17 +1539,18 @@ components:
         limits:
           type: array
           items:
+            type: object
             required: [limit]
             properties:
               limit: {type: [integer, string], description: An amount or "unlimited"}
               per: {$ref: '#/components/schemas/Duration', description: 'Not for concurrency, and optional if unlimited'}
-              algorithm: {enum: [sliding-window, fixed-window, sliding-log, token-bucket, concurrency], default: sliding-window}
+              algorithm: {enum: [sliding-window, fixed-window, sliding-log, token-bucket, concurrency], description: sliding-window unless given}
               name: {type: string}
               burst: {$ref: '#/components/schemas/Amount', description: For token-bucket}
-              counts: {enum: [cost, requests], default: cost}
-    By: {type: string, pattern: '^(caller|ip|all|type:.+|label:.+)$', default: caller, description: Who shares one count}
+              counts: {enum: [cost, requests], description: cost unless given}
+    By: {type: string, pattern: '^(caller|ip|all|type:.+|label:.+)$', description: 'Who shares one count; the caller unless given'}
     Labels: {type: object, maxProperties: 8, additionalProperties: {type: string}}
-    Callers: {type: array, items: {properties: {caller: {type: string}, api: {type: string}, count: {type: integer}}}}
+    Callers: {type: array, items: {type: object, properties: {caller: {type: string}, api: {type: string}, count: {type: integer}}}}
     Call:
       type: object
       properties:
@@ -1547,6 +1562,7 @@ components:
         cost: {$ref: '#/components/schemas/Amount'}
         force: {type: boolean}
     Verdict:
+      type: object
       properties:
         allowed: {type: boolean}
         limit: {$ref: '#/components/schemas/Bound', description: Of the tightest limit}
@@ -1559,6 +1575,7 @@ components:
         limits:
           type: array
           items:
+            type: object
             properties:
               name: {type: string}
               by: {$ref: '#/components/schemas/By'}
@@ -1571,6 +1588,7 @@ components:
         wouldRefuse: {type: boolean}
         degraded: {type: boolean}
     Run:
+      type: object
       properties:
         name: {type: string}
         status: {enum: [done, idle, partial, 'off', held-back, failed]}
@@ -1580,16 +1598,18 @@ components:
         counts: {type: object, additionalProperties: {type: integer}}
         detail: {type: [string, 'null']}
     Change:
+      type: object
       properties:
         id: {type: string}
         at: {$ref: '#/components/schemas/Instant'}
         actor: {type: string}
-        kind: {enum: [policy, grant, key, subject, correction, import, rate-reset, rule]}
+        kind: {enum: [policy, grant, credit, key, subject, correction, import, rate-reset, rule, domain]}
         action: {type: string}
         confirmed: {type: boolean, description: False if a failure left it unknown whether the change was made}
-        before: {type: [object, 'null']}
-        after: {type: [object, 'null']}
+        before: {type: [object, 'null'], additionalProperties: true}
+        after: {type: [object, 'null'], additionalProperties: true}
     Notification:
+      type: object
       properties:
         id: {type: string}
         type: {enum: [threshold, grace-started, grace-ended, recovered, credit-low, credit-spent]}
@@ -1605,6 +1625,7 @@ components:
         resetsAt: {$ref: '#/components/schemas/InstantOrNull'}
         message: {type: string}
     Undelivered:
+      type: object
       properties:
         channel: {type: string}
         attempts: {type: integer}
@@ -1612,6 +1633,7 @@ components:
         givenUpAt: {$ref: '#/components/schemas/Instant'}
         notification: {$ref: '#/components/schemas/Notification'}
     Reconciliation:
+      type: object
       properties:
         run:
           type: [object, 'null']
@@ -1627,6 +1649,7 @@ components:
         drifts:
           type: array
           items:
+            type: object
             properties:
               subject: {$ref: '#/components/schemas/Subject'}
               resource: {type: string}
