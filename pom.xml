@@ -5,7 +5,7 @@
 
   <groupId>dev.ration</groupId>
   <artifactId>ration</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
 
   <description>Usage quotas and rate limits</description>
@@ -244,6 +244,11 @@
             <includes>
               <include>**/*Test.java</include>
             </includes>
+            <!-- Much of the tests' time is spent waiting for servers and deadlines. -->
+            <forkCount>2</forkCount>
+            <systemPropertyVariables>
+              <ration.fork>$${surefire.forkNumber}</ration.fork>
+            </systemPropertyVariables>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <environmentVariables>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>

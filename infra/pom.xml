@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.ration</groupId>
     <artifactId>ration</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
     <relativePath>../pom.xml</relativePath>
   </parent>
 
@@ -63,6 +63,13 @@
 
   <build>
     <plugins>
+      <!-- Its tests share the synthesised stacks. -->
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <forkCount>1</forkCount>
+        </configuration>
+      </plugin>
       <!-- Writes the class path that scripts/deploy starts the app with. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>

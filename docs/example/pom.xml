@@ -9,7 +9,7 @@
   <version>1.0</version>
 
   <properties>
-    <ration.version>0.1.0</ration.version>
+    <ration.version>0.2.0</ration.version>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>

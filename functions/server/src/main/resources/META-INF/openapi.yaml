@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: Ration
-  version: 0.1.0
+  version: 0.2.0
   license: {name: Apache-2.0, identifier: Apache-2.0}
   description: |
     Usage quotas and rate limits. The examples form one story: on an empty server they succeed in the order given, with

@@ -97,7 +97,8 @@ public final class Erasure {
                     return isLatest(deletion, newest)
                             ? changes.announce(
                                             List.of(termsCache.copyOf(subject)),
-                                            () -> erase(subject, blocksToo, deletion.id(), () -> requireLatest(deletion)))
+                                            () -> erase(
+                                                    subject, blocksToo, deletion.id(), () -> requireLatest(deletion)))
                                     .replaceWith(true)
                             : Steps.just(false);
                 })
@@ -130,10 +131,12 @@ public final class Erasure {
                 otherParts,
                 () -> ledger.reportIndex().erase(subject),
                 () -> rules.erase(subject, blocksToo),
-                () -> termsCache.policySet(0).chain(policySet -> termsCache
-                        .subjectRecord(subject, 0)
-                        .chain(subjectRecord ->
-                                eraseTerms(subjectRecord, blocksToo ? Set.of() : blocks(subjectRecord, policySet)))),
+                () -> termsCache
+                        .policySet(0)
+                        .chain(policySet -> termsCache
+                                .subjectRecord(subject, 0)
+                                .chain(subjectRecord -> eraseTerms(
+                                        subjectRecord, blocksToo ? Set.of() : blocks(subjectRecord, policySet)))),
                 () -> audit.erase(subject, entry));
         return changes.deletions().run(subject, blocksToo, steps);
     }

@@ -221,7 +221,9 @@ public final class Audit {
 
     /** The subjects that one side of a change names. */
     static Stream<String> subjects(Map<String, Object> side) {
-        return SUBJECT_FIELDS.stream().flatMap(name -> Stream.ofNullable(side.get(name))).map(Object::toString);
+        return SUBJECT_FIELDS.stream()
+                .flatMap(name -> Stream.ofNullable(side.get(name)))
+                .map(Object::toString);
     }
 
     private Uni<List<Item>> entries(List<Item> mentions) {

@@ -100,7 +100,8 @@ public final class Changes {
     /** Makes changes whose writes have no effect until one more write, to {@code copy}'s value, brings all into force. */
     public Uni<Void> makeTogether(String actor, List<Edit> edits, Copy copy, Supplier<Uni<?>> bringIntoForce) {
         List<Written> staged = Collections.synchronizedList(new ArrayList<>());
-        return admit(edits).chain(() -> writeAll(actor, edits, written -> Steps.just(staged.add(written))))
+        return admit(edits)
+                .chain(() -> writeAll(actor, edits, written -> Steps.just(staged.add(written))))
                 .chain(() -> announce(List.of(copy), bringIntoForce))
                 .onFailure(Problem.class)
                 .call(() -> Steps.each(staged, written -> audit.withdraw(written.entry())))

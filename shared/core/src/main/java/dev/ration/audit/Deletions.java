@@ -1,5 +1,6 @@
 package dev.ration.audit;
 
+import dev.ration.flow.Ids;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Code;
@@ -10,7 +11,6 @@ import dev.ration.table.Table;
 import dev.ration.table.TableKeys;
 import dev.ration.table.Update;
 import dev.ration.terms.subject.Subject;
-import dev.ration.value.Ids;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
 import java.util.function.Supplier;
@@ -61,13 +61,15 @@ public final class Deletions {
         if (named.isEmpty()) {
             return Steps.done();
         }
-        return table.getAll(named.stream().flatMap(Deletions::marks).toList()).chain(found -> found.stream()
-                .filter(mark -> mark.number(UNTIL) > time.nowMillis())
-                .flatMap(mark -> named.stream().filter(name -> marks(name).anyMatch(mark.key()::equals)))
-                .findFirst()
-                .map(name -> Steps.<Void>fail(
-                        new Problem(Code.IN_PROGRESS, name + " is being deleted; repeat this request in a moment")))
-                .orElseGet(Steps::done));
+        return table.getAll(named.stream().flatMap(Deletions::marks).toList())
+                .chain(found -> found.stream()
+                        .filter(mark -> mark.number(UNTIL) > time.nowMillis())
+                        .flatMap(mark ->
+                                named.stream().filter(name -> marks(name).anyMatch(mark.key()::equals)))
+                        .findFirst()
+                        .map(name -> Steps.<Void>fail(new Problem(
+                                Code.IN_PROGRESS, name + " is being deleted; repeat this request in a moment")))
+                        .orElseGet(Steps::done));
     }
 
     private Uni<Void> take(Key mark, List<Supplier<Uni<?>>> steps) {
@@ -76,7 +78,8 @@ public final class Deletions {
                 .chain(() -> steps.size() == 1
                         ? Steps.done()
                         : table.update(renewing(mark).when(Condition.exists()))
-                                .chain(kept -> kept.isEmpty() ? Steps.done() : take(mark, steps.subList(1, steps.size()))));
+                                .chain(kept ->
+                                        kept.isEmpty() ? Steps.done() : take(mark, steps.subList(1, steps.size()))));
     }
 
     private Update renewing(Key mark) {

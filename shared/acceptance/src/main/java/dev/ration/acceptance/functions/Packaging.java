@@ -77,7 +77,11 @@ public enum Packaging {
             throw new IllegalStateException(file + " is missing. Run " + builtBy);
         }
         return UNPACKED.computeIfAbsent(
-                file, first -> unpack(file, Project.file("shared/acceptance/target/" + this + "-" + module)));
+                file,
+                first -> unpack(
+                        file,
+                        Project.file("shared/acceptance/target/%s-%s-%d"
+                                .formatted(this, module, Integer.getInteger("ration.fork", 0)))));
     }
 
     private static Path unpack(Path file, Path folder) {

@@ -48,7 +48,8 @@ final class CounterErasure {
         return table.pages(TableKeys.accounts(subject.name()), page -> list(subject, page, written))
                 .chain(() -> table.queryAll(TableKeys.accountLists(subject.name())))
                 .call(lists -> {
-                    List<Counter> known = Stream.concat(open.stream(), lists.stream().flatMap(list -> counters(subject, list, open)))
+                    List<Counter> known = Stream.concat(
+                                    open.stream(), lists.stream().flatMap(list -> counters(subject, list, open)))
                             .distinct()
                             .toList();
                     return known.isEmpty() ? Steps.done() : store.erase(subject, known);
@@ -57,9 +58,7 @@ final class CounterErasure {
     }
 
     private Uni<?> list(Subject subject, List<Item> page, List<Key> written) {
-        List<Item> windows = page.stream()
-                .filter(item -> isWindow(item.key()))
-                .toList();
+        List<Item> windows = page.stream().filter(item -> isWindow(item.key())).toList();
         if (windows.isEmpty()) {
             return Steps.done();
         }

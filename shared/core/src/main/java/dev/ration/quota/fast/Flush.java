@@ -86,9 +86,7 @@ public final class Flush implements ShardedJob {
 
     /** Deletes a subject's counters, which must go before its accounts, or a flush would bring those back. */
     public Uni<Void> erase(Subject subject) {
-        return termsCache
-                .chains(subject, Cached.TO_REFUSE_MILLIS)
-                .chain(chains -> erasure.erase(subject, chains));
+        return termsCache.chains(subject, Cached.TO_REFUSE_MILLIS).chain(chains -> erasure.erase(subject, chains));
     }
 
     private Uni<AccountSync.Flushed> flush(Counter counter) {
