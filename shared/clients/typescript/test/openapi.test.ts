@@ -50,7 +50,9 @@ function* examplesOfTheDocument(): Generator<string> {
 }
 
 function* curlCommandsOfThePages(): Generator<string> {
-  for (const [command, address = ""] of pages.replaceAll("\\\n", "").matchAll(/curl .*localhost:8080(\/[^\s'"`]+).*/g)) {
+  for (const [command, address = ""] of pages
+    .replaceAll("\\\n", "")
+    .matchAll(/curl .*localhost:8080(\/[^\s'"`]+).*/g)) {
     const url = new URL(address, "http://localhost");
     const body = /-d '([^']*)'/.exec(command)?.[1];
     const method = /-X (\w+)/.exec(command)?.[1] ?? (body ? "POST" : "GET");
