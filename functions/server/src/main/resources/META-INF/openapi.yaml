@@ -1480,6 +1480,7 @@ components:
         windowEnd: {$ref: '#/components/schemas/Instant'}
         used: {$ref: '#/components/schemas/Amount'}
         limit: {$ref: '#/components/schemas/Bound'}
+        fromCredit: {$ref: '#/components/schemas/Amount', description: The part of `used` that credits paid}
         peak: {type: [integer, 'null'], format: int64, description: The most that a level held on this day}
     ReportedAccount:
       type: object

@@ -74,9 +74,9 @@ public final class CreditRoutes {
     }
 
     public Uni<Reply> end(Request request) {
+        String id = request.id();
         Subject subject = request.query("subject").required("subject", Subject::parse);
-        return credits.end(
-                        request.actor(), subject, request.id(), request.scope().resources())
+        return credits.end(request.actor(), subject, id, request.scope().resources())
                 .map(ended -> Reply.json(200, fields(ended)));
     }
 

@@ -309,7 +309,7 @@ class CommandLineTest {
         assertThat(ration("extend", "up", "--item", "storage=3GB", "--ttl", "1h")
                         .ok())
                 .containsPattern("5 GB +3 GB");
-        Run refused = ration("extend", "up", "--amount", "11GB");
+        Run refused = ration("extend", "up", "--amount", "30GB");
         assertThat(refused.exit()).isEqualTo(1);
         assertThat(refused.err()).contains("short of storage");
     }

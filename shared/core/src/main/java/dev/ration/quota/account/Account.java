@@ -24,6 +24,9 @@ public record Account(AccountKey key, Item main, List<Item> lanes) {
 
     public static final String WINDOW_END = "windowEnd";
 
+    /** Set once the account is in the {@link AccountIndex} until the end of its window. */
+    public static final String INDEXED = "indexed";
+
     /** Set when a window has been rolled over, along with the limit that it ended under. */
     public static final String CLOSED = "closed";
 
@@ -125,8 +128,9 @@ public record Account(AccountKey key, Item main, List<Item> lanes) {
     public Update reopening(long endMillis, long nowMillis) {
         return touch(key, nowMillis)
                 .set(WINDOW_END, endMillis)
-                .remove(CLOSED)
-                .remove(FINAL_LIMIT)
+                .remove(INDEXED)
+.remove(CLOSED)
+.remove(FINAL_LIMIT)
                 .remove(Schema.TTL)
                 .when(Condition.exists())
                 .repeatable();

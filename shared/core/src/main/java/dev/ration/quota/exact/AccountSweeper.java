@@ -27,7 +27,7 @@ import java.util.stream.Collectors;
 
 /** Visits an account that is due: finishes what requests left undone, and says when to come again. */
 public final class AccountSweeper {
-    private static final String INDEXED = "indexed";
+    
 
     private final Table table;
     private final TermsCache termsCache;
@@ -111,7 +111,7 @@ public final class AccountSweeper {
     }
 
     private Uni<Void> enter(Terms terms, Account account) {
-        return account.main().flag(INDEXED)
+        return account.main().flag(Account.INDEXED)
                 ? Steps.done()
                 : reportIndex.enter(
                         account.key(), account.windowEnd(terms.window().endMillis()));
@@ -142,7 +142,7 @@ public final class AccountSweeper {
             next = Math.min(next, graceEnd);
         }
         Update update = new Update(account.key().key())
-                .set(INDEXED, true)
+                .set(Account.INDEXED, true)
                 .when(Condition.exists())
                 .when(Condition.is(Account.VERSION, account.main().number(Account.VERSION)));
         account.main().namesAfter(Account.DAY).forEach(day -> update.remove(Account.DAY + day));

@@ -83,17 +83,18 @@ final class CounterErasure {
 
     private static boolean isWindow(Key key) {
         AccountKey account = AccountKey.parse(key);
-        return account != null && !account.isLevel();
+        return account != null && account.isWindow();
     }
 
     private static String lines(Stream<Item> accounts) {
-        return accounts.map(item -> item.key().sort()).collect(Collectors.joining("\n"));
+        return accounts.map(item -> requireNonNull(AccountKey.parse(item.key())))
+                .map(account -> account.windowStartMillis() + " " + account.resource())
+                .collect(Collectors.joining("\n"));
     }
 
     private static Stream<Counter> read(Subject subject, String lines) {
-        String partition = TableKeys.accounts(subject.name()).partition();
         return lines.lines()
-                .map(sort -> requireNonNull(AccountKey.parse(new Key(partition, sort))))
-                .map(account -> new Counter(subject, account.resource(), account.windowStartMillis()));
+                .map(line -> line.split(" ", 2))
+                .map(words -> new Counter(subject, words[1], Long.parseLong(words[0])));
     }
 }

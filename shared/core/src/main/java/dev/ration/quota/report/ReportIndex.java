@@ -136,13 +136,16 @@ public final class ReportIndex {
     }
 
     private Uni<Optional<ReportRow>> row(Account account, long nowMillis) {
+        if (!account.wasUsed()) {
+            return Steps.just(Optional.empty());
+        }
         AccountKey key = account.key();
         return termsCache
                 .chain(key.subject(), key.resource(), Math.max(0, key.windowStartMillis()), Cached.TO_REFUSE_MILLIS)
                 .map(Chain::own)
                 .chain(terms -> {
                     Window window = key.isLevel() ? Window.FOREVER : window(account, terms);
-                    return !account.wasUsed() || window.ends() == key.isLevel()
+                    return window.ends() == key.isLevel()
                             ? Steps.just(Optional.<ReportRow>empty())
                             : FinalLimit.shown(termsCache, terms, account, nowMillis)
                                     .map(limit -> Optional.of(new ReportRow(

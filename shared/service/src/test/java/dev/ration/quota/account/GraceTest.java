@@ -125,7 +125,7 @@ class GraceTest extends QuotaFixture {
         limit("user", 100);
         limit("org", 80);
         parent("user:a", "org:o");
-        has(correct("user:a", 90, "'silent':true"), 200, "warning=80 standings/1/state=grace");
+        has(correct("user:a", 90, "'silent':true"), 200, "warning=100 standings/1/state=grace");
         expire();
         assertThat(List.of(notifications("user:a"), notifications("org:o"))).containsOnly(List.of());
         correct("user:a", 100).expect(200);

@@ -65,6 +65,23 @@ class ReportTest extends ReportFixture {
     }
 
     @Test
+    void anAccountThatALongerWindowReopensFollowsLaterChangesOfItsLimit() {
+        ration.time().advance(Time.DAY - ration.time().nowMillis() % Time.DAY);
+        limit("user", 100, "'window':'hour','counting':'exact'");
+        use("user:a", 9);
+        ration.time().advance(2 * Time.HOUR);
+        settle();
+        limit("user", 100, "'window':'day','counting':'exact'");
+        use("user:a", 1);
+        ration.time().advance(Time.MINUTE);
+        settle();
+        settle();
+        limit("user", 50, "'window':'day','counting':'exact'");
+        settle();
+        assertThat(report("")).containsExactly("user:a 10/50");
+    }
+
+    @Test
     void aBadOptionIsNamed() {
         limit("user", 100);
         use("user:a", 1);

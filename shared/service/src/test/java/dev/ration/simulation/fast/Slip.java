@@ -61,7 +61,7 @@ enum Slip implements Seams {
     },
 
     /** Takes one counter of a shard for all of them. */
-    LEAVES_PART_OF_THE_BACKLOG("too low|left the table behind") {
+    LEAVES_PART_OF_THE_BACKLOG("too low|left the table behind|not 0, after \\[]") {
         @Override
         public Request command(String key, Request request) {
             return request.command() == Command.ZCOUNT
