@@ -24,9 +24,6 @@ public record Account(AccountKey key, Item main, List<Item> lanes) {
 
     public static final String WINDOW_END = "windowEnd";
 
-    /** Set once the account is in the {@link AccountIndex} until the end of its window. */
-    public static final String INDEXED = "indexed";
-
     /** Set when a window has been rolled over, along with the limit that it ended under. */
     public static final String CLOSED = "closed";
 
@@ -34,6 +31,9 @@ public record Account(AccountKey key, Item main, List<Item> lanes) {
 
     /** Set on a month that a restart has ended early. */
     public static final String CUT_SHORT = "cutShort";
+
+    /** Set once the sweeper has entered the account in the {@link AccountIndex}, until its window's end. */
+    public static final String INDEXED = "indexed";
 
     /** Used plus reserved, kept because a condition cannot add. */
     static final String TOTAL = "total";
@@ -128,9 +128,9 @@ public record Account(AccountKey key, Item main, List<Item> lanes) {
     public Update reopening(long endMillis, long nowMillis) {
         return touch(key, nowMillis)
                 .set(WINDOW_END, endMillis)
+                .remove(CLOSED)
+                .remove(FINAL_LIMIT)
                 .remove(INDEXED)
-.remove(CLOSED)
-.remove(FINAL_LIMIT)
                 .remove(Schema.TTL)
                 .when(Condition.exists())
                 .repeatable();

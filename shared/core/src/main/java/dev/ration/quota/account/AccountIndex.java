@@ -14,8 +14,8 @@ import io.smallrye.mutiny.Uni;
 import java.util.List;
 
 /**
- * Lists the accounts of each resource, so that a change of its policies needs no scan. An account is entered once, by
- * the sweeper's first visit or before its first flush. An entry may point at nothing.
+ * Lists the accounts of each resource, so that a change of its policies needs no scan. An account is entered by the
+ * sweeper's first visit or before its first flush, and again if its window gets another end. An entry may point at nothing.
  */
 public final class AccountIndex {
     private final Table table;

@@ -27,8 +27,6 @@ import java.util.stream.Collectors;
 
 /** Visits an account that is due: finishes what requests left undone, and says when to come again. */
 public final class AccountSweeper {
-    
-
     private final Table table;
     private final TermsCache termsCache;
     private final Accounts accounts;
@@ -103,11 +101,18 @@ public final class AccountSweeper {
                 .chain(published -> warnings.review(terms, published))
                 .call(reviewed -> points.file(terms, reviewed))
                 .call(reportIndex::file)
-                .chain(reviewed -> (reviewed.isBusy() ? Steps.just(true) : warnings.hasWork(terms, reviewed))
+                .chain(reviewed -> hasWork(terms, account, reviewed)
                         .chain(due -> due
                                 ? Steps.just(false)
                                 : table.update(postponed(terms, reviewed, resolved))
                                         .map(Optional::isPresent)));
+    }
+
+    /** A window that was given another end during the visit has been entered under its old one. */
+    private Uni<Boolean> hasWork(Terms terms, Account entered, Account reviewed) {
+        return reviewed.isBusy() || reviewed.windowEnd(0) != entered.windowEnd(0)
+                ? Steps.just(true)
+                : warnings.hasWork(terms, reviewed);
     }
 
     private Uni<Void> enter(Terms terms, Account account) {

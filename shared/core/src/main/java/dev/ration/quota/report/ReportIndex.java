@@ -60,7 +60,7 @@ public final class ReportIndex {
         return rankings;
     }
 
-    /** Once for each account, before it is first filed: lists it for walks, and its subject for search. */
+    /** Before an account is first filed: lists it for walks, and its subject for search. */
     public Uni<Void> enter(AccountKey account, long windowEndMillis) {
         return Steps.each(
                 List.of(

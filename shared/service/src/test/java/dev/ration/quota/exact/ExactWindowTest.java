@@ -76,6 +76,20 @@ class ExactWindowTest extends QuotaFixture {
     }
 
     @Test
+    void aWindowThatALongerOneTakesOverIsReviewedWhenItsLimitFalls() {
+        limit("user", 100, "'window':'hour','counting':'exact'");
+        ask("consume", "user:a", 50).expect(200);
+        expireAfter(Time.HOUR + Time.MINUTE);
+        limit("user", 100, "'window':'12h','counting':'exact'");
+        has(ask("check", "user:a", 1), 200, "used=50");
+        expireAfter(Time.MINUTE);
+        limit("user", 10, "'window':'12h','counting':'exact'");
+        expireAfter(Time.MINUTE);
+        assertThat(notifications("user:a")).contains("grace-started");
+        has(ration.get("/quota/report?resource=storage"), 200, "accounts/0/limit=10");
+    }
+
+    @Test
     void aFreeAfterAMoveTakesNoMoreFromTheNewParentThanItsChildrenGaveIt() {
         limit("user", 10, MONTHLY);
         ask("consume", "user:a", 8);
@@ -83,5 +97,10 @@ class ExactWindowTest extends QuotaFixture {
         ask("consume", "user:a", 2);
         has(ask("free", "user:a", 9), 200, "used=1 standings/1/used=0");
         has(ask("consume", "user:a", 3), 200, "standings/1/used=3");
+    }
+
+    private void expireAfter(long millis) {
+        ration.time().advance(millis);
+        expire();
     }
 }
