@@ -215,7 +215,7 @@ public final class Credits {
 
     private static void mustBeUseful(Chain chain) {
         mustTakeCredits(chain.resource());
-        if (chain.own().policy() == null) {
+        if (chain.own().limit() == Amounts.UNLIMITED) {
             throw new Problem(
                     Code.NOT_LIMITED,
                     chain.subject()

@@ -45,7 +45,7 @@ public sealed interface Decision {
                     refuser = chain.get(i);
                     shortfall = lacking;
                 }
-                wouldRefuse |= balance.total() + amount > terms.shadowBound();
+                wouldRefuse |= balance.total() + unpaid > terms.shadowBound();
             }
         }
         return refuser == null
@@ -61,7 +61,9 @@ public sealed interface Decision {
             List<Terms> chain = chains.get(line).terms();
             standings = joined(standings, Standing.of(chain, balances.get(line), nowMillis));
             for (int i = 0; i < chain.size(); i++) {
-                wouldRefuse |= balances.get(line).get(i).total() > chain.get(i).shadowBound();
+                Balance balance = balances.get(line).get(i);
+                wouldRefuse |= balance.total() - balance.credit().remaining()
+                        > chain.get(i).shadowBound();
             }
         }
         return new Allowed(standings, wouldRefuse, false);

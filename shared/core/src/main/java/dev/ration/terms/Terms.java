@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param ceiling what a soft limit allows during grace; for a hard limit, the limit
  * @param shadowBound what a shadow policy would let usage grow to, or {@link Amounts#UNLIMITED}
  * @param windowOpen false until the window is on record; see {@link OpenWindow}
- * @param credits those that were valid in the window or later, in the order of spending; none where nothing is enforced
+ * @param credits those that were valid in the window or later, in the order of spending; none without a real policy
  */
 public record Terms(
         Profile profile,

@@ -58,8 +58,30 @@ class WordingTest {
                 .endsWith("You have used 11, and there is no limit.");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            CREDIT_LOW   | 4 | Your storage credit is running low. You have 4 of credit left.
+            CREDIT_SPENT | 0 | Your storage credit is spent.
+            RECOVERED    | 4 | Your storage credit lets you go on past your storage limit. You have used 11 of 10. You have 4 of credit left.
+            """)
+    void creditIsToldWithWhatIsLeft(Notification.Type type, long credit, String words) {
+        assertThat(Wording.message(news(type, Resource.Unit.COUNT, 11, 10, 0, 0, credit)))
+                .isEqualTo(words);
+    }
+
     private static Notification news(
             Notification.Type type, Resource.Unit unit, long used, long limit, long graceEndsAt, long resetsAt) {
+        return news(type, unit, used, limit, graceEndsAt, resetsAt, 0);
+    }
+
+    private static Notification news(
+            Notification.Type type,
+            Resource.Unit unit,
+            long used,
+            long limit,
+            long graceEndsAt,
+            long resetsAt,
+            long credit) {
         return new Notification(
                 "n1",
                 type,
@@ -74,6 +96,6 @@ class WordingTest {
                 resetsAt,
                 12,
                 false,
-                0);
+                credit);
     }
 }

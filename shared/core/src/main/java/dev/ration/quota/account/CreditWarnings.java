@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tells a subject, once for each top-up, that its credits for a resource are low, and that they are spent. What has been
- * told is noted on the account of the newest credit, so it outlasts windows. A notification's id comes from that credit
- * and is stored before the note, so a race makes each once and a crash loses none.
+ * told is noted on the credits' accounts, so it outlasts windows, and the newest one's note counts. A notification's id
+ * comes from that credit and is stored before the note, so a race makes each once and a crash loses none.
  */
 final class CreditWarnings {
     private static final int LOW_PERCENT = 20;
@@ -84,9 +84,25 @@ final class CreditWarnings {
                                 terms.ceiling(),
                                 stage < telling - 1,
                                 left)))
+                .chain(() -> reached > told ? noteOnOlder(balances, newest, reached) : Steps.done())
                 .chain(() -> table.update(note))
                 .invoke(() -> credits.forget(terms.subject(), terms.resource().name()))
                 .replaceWithVoid();
+    }
+
+    /** Any of them may be the newest once that has expired, been voided or been removed, and would then tell it again. */
+    private Uni<Void> noteOnOlder(List<CreditBalance> balances, CreditBalance newest, int reached) {
+        long now = time.nowMillis();
+        return Steps.each(
+                balances.stream()
+                        .filter(balance -> balance.isLive(now) && !balance.credit().equals(newest.credit()))
+                        .map(balance -> balance.account().main())
+                        .filter(older -> older.number(TOLD) < reached)
+                        .toList(),
+                older -> table.update(new Update(older.key())
+                        .set(TOLD, reached)
+                        .when(Condition.all(Condition.exists(), Condition.atMost(TOLD, reached - 1)))
+                        .repeatable()));
     }
 
     /** How many of the stages a balance has reached. */

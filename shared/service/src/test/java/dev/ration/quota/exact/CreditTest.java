@@ -6,6 +6,7 @@ import dev.ration.flow.Time;
 import dev.ration.testkit.Answer;
 import dev.ration.value.Texts;
 import dev.ration.wiring.InProcess;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class CreditTest extends CreditFixture {
@@ -165,6 +166,44 @@ class CreditTest extends CreditFixture {
                 ration.get("/quota/notifications?subject=user:ana"),
                 200,
                 "notifications/0/type=credit-low notifications/0/credit=1");
+    }
+
+    @Test
+    void theEndOfTheNewestCreditTellsNothingAgain() {
+        limit("user", 0, DAILY);
+        give(ANA, "lasting", 50).expect(201);
+        give(ANA, "voided", 50).expect(201);
+        give(ANA, "expires", 50, "'validFor':'1h'").expect(201);
+        ask("consume", ANA, 150).expect(200);
+        pass(2 * Time.HOUR);
+        ask("consume", ANA, 1).expect(429);
+        end(ANA, "voided").expect(200);
+        expire();
+        assertThat(notifications(ANA)).containsExactly("credit-low", "credit-spent");
+    }
+
+    @Test
+    void aShadowPolicyWouldRefuseOnlyWhatCreditsCouldNotPay() {
+        ration.put("/quota/policies", "{'resource':'storage','subject':'user:ana','limit':50,'shadow':true}")
+                .expect(200);
+        give(ANA, "a", 20).expect(201);
+        for (String operation : List.of("check", "consume")) {
+            assertThat(ask(operation, ANA, 70).expect(200).json().has("wouldRefuse"))
+                    .isFalse();
+        }
+        for (String operation : List.of("check", "consume")) {
+            has(ask(operation, ANA, 1), 200, "wouldRefuse=true");
+        }
+    }
+
+    @Test
+    void aSubjectWithNoLimitOfItsOwnTakesNoCredit() {
+        limit("org", 50);
+        parent("team:t", "org:acme");
+        has(give("team:t", "a", 5), 422, "code=not-limited");
+        ration.put("/quota/policies", "{'resource':'storage','subject':'user:ana','limit':'unlimited'}")
+                .expect(200);
+        has(give(ANA, "a", 5), 422, "code=not-limited");
     }
 
     @Test
