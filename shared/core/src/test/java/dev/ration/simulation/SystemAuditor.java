@@ -188,8 +188,10 @@ final class SystemAuditor {
             return;
         }
         count("allowed in grace", true);
+        // A charge that credits pay in full takes nothing from an account that was over its ceiling already.
+        long paid = Math.min(credit, standing.credit().used() + standing.credit().reserved());
         check(
-                after <= binding.ceiling() || demand.lines().get(0).amount() <= credit,
+                after <= binding.ceiling() || demand.lines().get(0).amount() <= paid,
                 () -> "A limit was passed: " + after + " under " + binding);
         if (credit > 0) {
             // A top-up clears the clock.
