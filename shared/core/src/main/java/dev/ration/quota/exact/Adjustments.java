@@ -11,7 +11,6 @@ import dev.ration.quota.Demand;
 import dev.ration.quota.Standing;
 import dev.ration.quota.account.Account;
 import dev.ration.quota.account.AccountKey;
-import dev.ration.quota.exact.Reservation.Kind;
 import dev.ration.table.Condition;
 import dev.ration.table.Table;
 import dev.ration.table.TableKeys;

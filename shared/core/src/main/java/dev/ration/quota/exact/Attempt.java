@@ -17,7 +17,6 @@ import dev.ration.quota.exact.Protocol.Outcome;
 import dev.ration.quota.exact.Protocol.Overtaken;
 import dev.ration.quota.exact.Protocol.Refused;
 import dev.ration.quota.exact.Protocol.Written;
-import dev.ration.quota.exact.Reservation.Kind;
 import dev.ration.table.Item;
 import dev.ration.terms.Chain;
 import dev.ration.terms.cache.Cached;
@@ -96,13 +95,13 @@ final class Attempt {
     }
 
     /** Like a refusal, who pays past the allowance rests on nothing older than a second. */
-    private Uni<Optional<HoldWrites.Placement>> checkCredits() {
+    private Uni<Optional<Placement>> checkCredits() {
         return protocol.reread(chains, Cached.TO_REFUSE_MILLIS)
                 .map(current -> current.equals(chains)
                                 || Stream.concat(current.stream(), chains.stream())
                                         .noneMatch(Chain::hasCredits)
                         ? Optional.empty()
-                        : Optional.of(new HoldWrites.Stale()));
+                        : Optional.of(new Placement.Stale()));
     }
 
     /** If this write fails the holds must stay: it may have landed. A repeat or the sweeper sorts them out. */
@@ -138,21 +137,21 @@ final class Attempt {
         return requireNonNull(request.basis).reservation();
     }
 
-    private Uni<Outcome> afterObstacle(HoldWrites.Placement obstacle) {
-        if (obstacle instanceof HoldWrites.Full full) {
+    private Uni<Outcome> afterObstacle(Placement obstacle) {
+        if (obstacle instanceof Placement.Full full) {
             return request.named
                     ? reservations.get(draft.hash()).chain(record -> repeatOr(record, () -> refuse(full)))
                     : refuse(full);
         }
-        if (obstacle instanceof HoldWrites.Duplicate duplicate) {
+        if (obstacle instanceof Placement.Duplicate duplicate) {
             return reservations
                     .get(draft.hash())
                     .chain(record -> repeatOr(record, () -> outwait(duplicate.other(), record)));
         }
-        return obstacle instanceof HoldWrites.Raced ? pause().chain(() -> again(chains)) : againWithFreshTerms();
+        return obstacle instanceof Placement.Raced ? pause().chain(() -> again(chains)) : againWithFreshTerms();
     }
 
-    private Uni<Outcome> refuse(HoldWrites.Full full) {
+    private Uni<Outcome> refuse(Placement.Full full) {
         return protocol.reread(chains, Cached.TO_REFUSE_MILLIS)
                 .chain(current -> current.equals(chains)
                         ? Steps.just(new Refused(chains, full.account(), full.credit()))

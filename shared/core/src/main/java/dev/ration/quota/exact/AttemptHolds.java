@@ -8,9 +8,7 @@ import dev.ration.quota.account.Accounts;
 import dev.ration.quota.account.CreditBalances;
 import dev.ration.quota.account.Hold;
 import dev.ration.quota.exact.HoldWrites.Need;
-import dev.ration.quota.exact.HoldWrites.Placed;
-import dev.ration.quota.exact.HoldWrites.Placement;
-import dev.ration.quota.exact.Reservation.Kind;
+import dev.ration.quota.exact.Placement.Placed;
 import dev.ration.terms.Chain;
 import dev.ration.terms.Terms;
 import io.smallrye.mutiny.Uni;
@@ -132,7 +130,7 @@ final class AttemptHolds {
         Uni<Placement> plainly = place(terms, hold, kind.isBounded() ? Need.ALL : Need.NO_ROOM);
         return !hold.isRefund()
                 ? plainly
-                : plainly.chain(placement -> placement instanceof HoldWrites.PaidByCredit
+                : plainly.chain(placement -> placement instanceof Placement.PaidByCredit
                         ? parts.refunds.place(this, terms, hold)
                         : Steps.just(placement));
     }
@@ -152,7 +150,7 @@ final class AttemptHolds {
                 ? Steps.just(Optional.empty())
                 : Steps.all(confirmations, read -> read)
                         .map(current ->
-                                current.contains(false) ? Optional.of(new HoldWrites.Stale()) : Optional.empty());
+                                current.contains(false) ? Optional.of(new Placement.Stale()) : Optional.empty());
     }
 
     /**

@@ -13,7 +13,6 @@ import dev.ration.quota.account.Account;
 import dev.ration.quota.account.AccountKey;
 import dev.ration.quota.account.Accounts;
 import dev.ration.quota.account.Hold;
-import dev.ration.quota.exact.Reservation.Kind;
 import dev.ration.terms.Chain;
 import dev.ration.terms.Terms;
 import dev.ration.terms.cache.Cached;

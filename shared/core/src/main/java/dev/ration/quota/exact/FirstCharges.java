@@ -141,7 +141,7 @@ public final class FirstCharges {
             return holdWrites
                     .place(terms, hold(terms, sum, false), HoldWrites.Need.NO_ROOM, sent::add)
                     .chain(placement -> {
-                        if (placement instanceof HoldWrites.Placed done) {
+                        if (placement instanceof Placement.Placed done) {
                             return confirm(done.hold(), done.account(), terms);
                         }
                         obstructed = true;
@@ -206,7 +206,7 @@ public final class FirstCharges {
                     amount,
                     now,
                     now + Hold.ATTEMPT_MILLIS,
-                    Reservation.Kind.SILENT_CORRECTION.traits(own));
+                    Kind.SILENT_CORRECTION.traits(own));
         }
 
         private static long sum(List<First> made) {

@@ -9,7 +9,6 @@ import dev.ration.quota.account.AccountKey;
 import dev.ration.quota.account.Hold;
 import dev.ration.quota.exact.Protocol.Basis;
 import dev.ration.quota.exact.Protocol.Outcome;
-import dev.ration.quota.exact.Reservation.Kind;
 import dev.ration.quota.exact.Reservation.Status;
 import dev.ration.terms.Chain;
 import io.smallrye.mutiny.Uni;

@@ -11,6 +11,11 @@ import dev.ration.quota.account.Accounts;
 import dev.ration.quota.account.CreditBalance;
 import dev.ration.quota.account.Figures;
 import dev.ration.quota.account.Hold;
+import dev.ration.quota.exact.Placement.Duplicate;
+import dev.ration.quota.exact.Placement.Full;
+import dev.ration.quota.exact.Placement.PaidByCredit;
+import dev.ration.quota.exact.Placement.Placed;
+import dev.ration.quota.exact.Placement.Stale;
 import dev.ration.quota.exact.lanes.Lanes;
 import dev.ration.table.Condition;
 import dev.ration.table.Schema;
@@ -53,30 +58,6 @@ final class HoldWrites {
         /** As {@link #ALL}, but the caller goes on to take what there is, so {@link Full} must show that rightly. */
         WHAT_IS_LEFT
     }
-
-    sealed interface Placement {}
-
-    /** A free may be placed for less than was asked; for nothing, it leaves no hold. */
-    record Placed(Hold hold, Account account) implements Placement {}
-
-    /** {@code credit} is what the subject's credits could have paid. */
-    record Full(Account account, long credit) implements Placement {
-        Full(Account account) {
-            this(account, 0);
-        }
-    }
-
-    /** Another attempt took the allowance that a split was made for. */
-    record Raced() implements Placement {}
-
-    /** Credits have paid some of the window, so a refund is for {@link Refunds}. */
-    record PaidByCredit() implements Placement {}
-
-    /** Another attempt at the same id is in the way. */
-    record Duplicate(Hold other) implements Placement {}
-
-    /** The subject may have moved since the terms were read. */
-    record Stale() implements Placement {}
 
     HoldWrites(
             Table table,

@@ -3,7 +3,6 @@ package dev.ration.quota.exact;
 import dev.ration.problem.Code;
 import dev.ration.problem.Problem;
 import dev.ration.quota.Demand;
-import dev.ration.quota.exact.Reservation.Kind;
 import dev.ration.terms.Chain;
 import dev.ration.terms.Terms;
 import dev.ration.terms.subject.Subject;

@@ -5,7 +5,6 @@ import dev.ration.problem.Code;
 import dev.ration.problem.Problem;
 import dev.ration.quota.Demand;
 import dev.ration.quota.account.Account;
-import dev.ration.quota.exact.Reservation.Kind;
 import dev.ration.terms.Chain;
 import dev.ration.terms.Resource;
 import dev.ration.terms.TermsCache;

@@ -12,7 +12,6 @@ import dev.ration.quota.account.CreditBalances;
 import dev.ration.quota.account.Hold;
 import dev.ration.quota.account.Payment;
 import dev.ration.quota.account.Split;
-import dev.ration.quota.exact.HoldWrites.Placement;
 import dev.ration.table.Condition;
 import dev.ration.table.Table;
 import dev.ration.terms.Credit;
@@ -92,15 +91,15 @@ final class Refunds {
             }
             return accounts.read(asked.account()).chain(window -> {
                 if (!window.main().exists()) {
-                    return Steps.just(new HoldWrites.Stale());
+                    return Steps.just(new Placement.Stale());
                 }
                 if (Generations.differ(window, terms.profile())) {
                     return generations
                             .align(window, terms.profile())
-                            .chain(current -> current ? look() : Steps.just(new HoldWrites.Stale()));
+                            .chain(current -> current ? look() : Steps.just(new Placement.Stale()));
                 }
                 if (window.has(asked.slot())) {
-                    return Steps.just(new HoldWrites.Duplicate(
+                    return Steps.just(new Placement.Duplicate(
                             window.holds(asked.slot()::equals).get(0)));
                 }
                 List<Hold> others = refunds(window).toList();
@@ -141,7 +140,7 @@ final class Refunds {
         private Uni<Placement> write(Account window, List<Paid> lastFirst) {
             long amount = asked.isClaim() ? Math.min(-asked.amount(), Math.max(0, window.freeable())) : -asked.amount();
             if (amount == 0) {
-                return Steps.just(new HoldWrites.Placed(asked.withAmount(0), window));
+                return Steps.just(new Placement.Placed(asked.withAmount(0), window));
             }
             Map<Hold, Credit> parts = new LinkedHashMap<>();
             long left = amount;
@@ -170,7 +169,7 @@ final class Refunds {
                     .chain(written -> written.isEmpty()
                             ? pause().chain(this::look)
                             : accounts.after(hold.account(), written.get())
-                                    .map(account -> holds.note(terms, new HoldWrites.Placed(hold, account)))
+                                    .map(account -> holds.note(terms, new Placement.Placed(hold, account)))
                                     .chain(placed -> giveBack(List.copyOf(parts.entrySet()), placed)));
         }
 
@@ -183,7 +182,7 @@ final class Refunds {
                                             part.getKey(),
                                             HoldWrites.Need.NO_ROOM)
                                     .invoke(placement -> {
-                                        if (placement instanceof HoldWrites.Duplicate) {
+                                        if (placement instanceof Placement.Duplicate) {
                                             outcome.set(placement);
                                         }
                                     }))

@@ -2,7 +2,6 @@ package dev.ration.quota.exact;
 
 import dev.ration.flow.Ids;
 import dev.ration.quota.Demand;
-import dev.ration.quota.account.AccountKey;
 import dev.ration.quota.account.Hold;
 import dev.ration.quota.account.Hold.Trait;
 import dev.ration.table.Item;
@@ -13,12 +12,10 @@ import dev.ration.terms.subject.Subject;
 import dev.ration.value.Names;
 import dev.ration.value.Texts;
 import java.util.Arrays;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -51,7 +48,6 @@ public record Reservation(
     static final String GROWTHS = "growths";
     static final String REPLACED = "replaced";
     private static final String HOLDS = "holds";
-    private static final String CREDIT = "credit:";
     static final String CHARGE = "charge.";
 
     /** {@code amount.RESOURCE} for each line; and bare, as the only line's, so that a commit can test it unread. */
@@ -62,55 +58,6 @@ public record Reservation(
         COMMITTED,
         RELEASED,
         EXPIRED
-    }
-
-    /** How a draft's holds are placed. All but a reserve and a growth are born committed. */
-    enum Kind {
-        RESERVE,
-        CONSUME,
-        CHARGE,
-        SILENT_CHARGE,
-        CORRECTION,
-        SILENT_CORRECTION,
-        /** Brings or takes a descendant's level, for a move. */
-        CARRY,
-        SILENT_CARRY,
-        /** Takes a level's usage from one subject and gives it to another. */
-        TRANSFER,
-        FORCED_COMMIT,
-        /** Adds to the holds of a reservation that is alive. */
-        GROWTH,
-        /** The same past any limit, committing it in the same write. */
-        FORCED_GROWTH;
-
-        boolean grows() {
-            return this == GROWTH || this == FORCED_GROWTH;
-        }
-
-        /** Whether a quota can refuse it. */
-        boolean isBounded() {
-            return this == RESERVE || this == GROWTH || this == CONSUME || this == TRANSFER;
-        }
-
-        boolean carries() {
-            return this == CARRY || this == SILENT_CARRY;
-        }
-
-        Set<Trait> traits(boolean onSubject) {
-            Set<Trait> traits = switch (this) {
-                case RESERVE, GROWTH, FORCED_GROWTH -> EnumSet.noneOf(Trait.class);
-                case SILENT_CHARGE -> EnumSet.of(Trait.DECIDED, Trait.SILENT);
-                case CORRECTION -> EnumSet.of(Trait.DECIDED, Trait.CORRECTION);
-                case SILENT_CORRECTION -> EnumSet.of(Trait.DECIDED, Trait.CORRECTION, Trait.SILENT);
-                case SILENT_CARRY -> EnumSet.of(Trait.DECIDED, Trait.CARRIED, Trait.SILENT);
-                case CARRY -> EnumSet.of(Trait.DECIDED, Trait.CARRIED);
-                case CONSUME, CHARGE, TRANSFER, FORCED_COMMIT -> EnumSet.of(Trait.DECIDED);
-            };
-            if (onSubject && !carries()) {
-                traits.add(Trait.OWN);
-            }
-            return traits;
-        }
     }
 
     /** The draft of a reserve. */
@@ -181,7 +128,7 @@ public record Reservation(
                 || (record.has(GROWTHS)
                         && Stream.of(HOLDS, REPLACED)
                                 .anyMatch(name ->
-                                        record.has(name) && record.text(name).contains("\t" + token + " ")));
+                                        record.has(name) && StoredHolds.includes(record.text(name), token)));
     }
 
     /** A later state of this reservation. */
@@ -261,9 +208,9 @@ public record Reservation(
 
     /** Writes all that a growth changes. */
     Update writingAmounts() {
-        Update update = new Update(key(hash)).set(STATUS, Texts.keyword(status)).set(HOLDS, text(holds));
+        Update update = new Update(key(hash)).set(STATUS, Texts.keyword(status)).set(HOLDS, StoredHolds.write(holds));
         if (growths > 0) {
-            update.set(GROWTHS, growths).set(REPLACED, replaced.isEmpty() ? null : text(replaced));
+            update.set(GROWTHS, growths).set(REPLACED, replaced.isEmpty() ? null : StoredHolds.write(replaced));
         }
         demand.lines().forEach(line -> update.set(AMOUNT + line.resource(), line.amount()));
         if (demand.lines().size() == 1) {
@@ -275,36 +222,6 @@ public record Reservation(
 
     private static long amountOf(Map<String, Long> amounts, String resource, long held) {
         return amounts.getOrDefault(resource, amounts.getOrDefault("", held));
-    }
-
-    private static String text(List<Hold> holds) {
-        return holds.stream().map(Reservation::line).collect(Collectors.joining("\n"));
-    }
-
-    private static List<Hold> holds(String text) {
-        return text.lines()
-                .map(line -> line.split("\t", -1))
-                .map(parts -> Hold.read(
-                        parts[2].startsWith(CREDIT)
-                                ? AccountKey.of(new TableKeys.CreditParts(
-                                        parts[0], parts[1], parts[2].substring(CREDIT.length())))
-                                : new AccountKey(new Subject(parts[0]), parts[1], Long.parseLong(parts[2])),
-                        parts[3],
-                        parts[4],
-                        parts[5]))
-                .toList();
-    }
-
-    private static String line(Hold hold) {
-        AccountKey account = hold.account();
-        return String.join(
-                "\t",
-                account.subject().name(),
-                account.resource(),
-                account.isCredit() ? CREDIT + account.credit() : Long.toString(account.windowStartMillis()),
-                hold.lane(),
-                hold.slot(),
-                hold.value());
     }
 
     private static Reservation parse(Item item) {
@@ -324,8 +241,8 @@ public record Reservation(
                 charges,
                 item.number("at"),
                 item.number(DEADLINE),
-                holds(item.text(HOLDS)),
+                StoredHolds.read(item.text(HOLDS)),
                 item.number(GROWTHS),
-                item.has(REPLACED) ? holds(item.text(REPLACED)) : List.of());
+                item.has(REPLACED) ? StoredHolds.read(item.text(REPLACED)) : List.of());
     }
 }

@@ -9,7 +9,6 @@ import dev.ration.quota.Decision;
 import dev.ration.quota.Demand;
 import dev.ration.quota.account.Account;
 import dev.ration.quota.account.Accounts;
-import dev.ration.quota.exact.Reservation.Kind;
 import dev.ration.quota.exact.Reservation.Status;
 import dev.ration.table.Item;
 import dev.ration.terms.Chain;

@@ -11,10 +11,9 @@ import dev.ration.quota.account.CreditBalances;
 import dev.ration.quota.account.Hold;
 import dev.ration.quota.account.Payment;
 import dev.ration.quota.account.Split;
-import dev.ration.quota.exact.HoldWrites.Full;
 import dev.ration.quota.exact.HoldWrites.Need;
-import dev.ration.quota.exact.HoldWrites.Placed;
-import dev.ration.quota.exact.HoldWrites.Placement;
+import dev.ration.quota.exact.Placement.Full;
+import dev.ration.quota.exact.Placement.Placed;
 import dev.ration.terms.Credit;
 import dev.ration.terms.Terms;
 import io.smallrye.mutiny.Uni;
@@ -102,7 +101,7 @@ final class Spending {
                         : taken >= wanted
                                 ? withinLimit()
                                         .map(placement ->
-                                                placement instanceof Full ? new HoldWrites.Raced() : placement)
+                                                placement instanceof Full ? new Placement.Raced() : placement)
                                 : pastLimit(wanted - taken));
     }
 

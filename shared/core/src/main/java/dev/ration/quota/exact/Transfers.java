@@ -8,7 +8,6 @@ import dev.ration.quota.Decision;
 import dev.ration.quota.Demand;
 import dev.ration.quota.Standing;
 import dev.ration.quota.account.Account;
-import dev.ration.quota.exact.Reservation.Kind;
 import dev.ration.terms.Chain;
 import dev.ration.terms.TermsCache;
 import dev.ration.terms.cache.Cached;
