@@ -20,6 +20,7 @@ policies:
   - {resource: s-tokens, subjectType: scenario, limit: 10, window: 36500d, counting: exact}
 rateRules:
   - {api: s-search, limits: [{name: day, limit: 90, per: 1d, algorithm: sliding-log}]}
+  - {api: s-pool/*, pooled: true, limits: [{limit: 90, per: 1d, algorithm: sliding-log}]}
   - {api: s-export, limits: [{name: slots, limit: 1, algorithm: concurrency}]}
 
 scenarios:
@@ -51,6 +52,12 @@ scenarios:
     - {call: commit, with: {cost: 10}, expect: {outcome: allowed}}
     - {call: leave}
     - {call: rateLimit, with: {subject: $me, api: s-search}, expect: {outcome: allowed, remaining: 79}}
+
+  A give-back lifts the refusal of another call that shares the count:
+    - {call: reserveRate, with: {subject: $me, api: s-pool/a, cost: 90}, expect: {outcome: allowed}}
+    - {call: rateLimit, with: {subject: $me, api: s-pool/b}, expect: {outcome: refused}}
+    - {call: leave}
+    - {call: rateLimit, with: {subject: $me, api: s-pool/b}, expect: {outcome: allowed, remaining: 89}}
 
   A slot is freed on the way out:
     - {call: reserveRate, with: {subject: $me, api: s-export}, expect: {outcome: allowed}}
@@ -158,6 +165,15 @@ scenarios:
         - {call: rateLimit, with: {user: "half of a pair \ud83d", api: s-search}, expect: {outcome: error}}
     - {standing: s-calls, expect: {used: 8}}
 
+  An entry that makes its whole array unreadable fails only itself:
+    - {network: slow}
+    - together:
+        - &innocent {call: rateLimit, times: 10, with: {subject: $me, api: s-search}, expect: {outcome: allowed}}
+        - {call: rateLimit, with: {user: [[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]}, expect: {outcome: error}}
+        - {call: rateLimit, with: {subject: $me, api: s-search, labels: {"\ud83d": a}}, expect: {outcome: error}}
+        - *innocent
+    - {call: rateLimit, with: {subject: $me, api: s-search, cost: 0}, expect: {remaining: 70}}
+
   A wrong key is a mistake, and is not tried again:
     key: not-a-key-that-the-service-knows
     steps:
@@ -193,6 +209,10 @@ scenarios:
 
   A rate call that a gateway turned away is repeated:
     - {network: throttle-once}
+    - {call: rateLimit, with: {subject: $me, api: s-search}, expect: {outcome: allowed, remaining: 89}}
+
+  A rate call that the server shed is repeated:
+    - {network: shed-once}
     - {call: rateLimit, with: {subject: $me, api: s-search}, expect: {outcome: allowed, remaining: 89}}
 
   A gateway's 429 is an outage and no refusal, and attempts are few:

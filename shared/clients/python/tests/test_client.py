@@ -4,12 +4,14 @@ import hmac
 import os
 import re
 import socket
+import time
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from functools import reduce
 from pathlib import Path
 from threading import Event
+from types import SimpleNamespace
 
 import pytest
 from botocore.credentials import Credentials
@@ -86,6 +88,25 @@ def test_calls_that_queue_behind_requests_which_hang_all_end(stub):
     assert not any(results)
 
 
+def test_a_call_whose_deadline_has_passed_by_its_turn_is_not_sent(stub, monkeypatch):
+    async def work(ration):
+        await ration.check(*DEMAND)
+        monkeypatch.setattr("ration._queues.time", SimpleNamespace(monotonic=lambda: time.monotonic() - 60))
+        return await ration.consume(*DEMAND)
+
+    with Ration(stub.url, "a-key", timeout=60) as ration:
+        ration.check(*DEMAND)
+        results = [run(stub, work, timeout=60), ration.consume(*DEMAND)]
+    assert [(each.outcome, each.may_have_arrived) for each in results] == [("unavailable", False)] * 2
+    assert set(paths(stub)) == {"/quota/check"}
+
+
+def test_a_burst_of_calls_that_share_no_request_takes_a_bounded_number_of_connections(stub, monkeypatch):
+    monkeypatch.setattr("ration._streams.MOST_CONNECTIONS", 2)
+    assert all(run(stub, lambda ration: asyncio.gather(*(ration.free(*DEMAND) for _ in range(10))), timeout=60))
+    assert len({address for _, _, address in stub.requests}) == 2
+
+
 def test_only_the_entries_that_met_an_outage_are_sent_again_with_their_keys(stub):
     answers = iter([[{"allowed": True}, {"allowed": False, "status": 503}], [{"allowed": True}]])
     stub.answer = lambda _: next(answers)
@@ -146,7 +167,15 @@ def test_an_answer_that_is_not_rations_is_a_mistake_and_never_a_yes(stub):
 
 
 @pytest.mark.parametrize(
-    ("name", "value"), [("url", "localhost:8080"), ("key", ""), ("timeout", 0), ("max_calls", 0), ("signer", print)]
+    ("name", "value"),
+    [
+        ("url", "localhost:8080"),
+        ("url", "http://ana:secret@127.0.0.1"),
+        ("key", ""),
+        ("timeout", 0),
+        ("max_calls", 0),
+        ("signer", print),
+    ],
 )
 def test_an_option_that_cannot_work_is_named(name, value):
     with pytest.raises(RationError, match=name):

@@ -15,6 +15,9 @@ export type Reply = { status: number; text: string } | { failure: string; mayHav
 /** Gateways drop idle connections in silence, and a rate call that is lost on one could not be repeated. */
 const IDLE_MILLIS = 4000;
 
+/** A burst of calls that share no request must not use up the process's files. */
+const MOST_CONNECTIONS = 256;
+
 /** Makes single attempts at a request, on connections that it keeps. */
 export class Connection {
   readonly #url: string;
@@ -28,7 +31,8 @@ export class Connection {
     this.#prefix = url.pathname.replace(/\/+$/, "");
     this.#url = url.origin + this.#prefix;
     const { hostname, port } = urlToHttpOptions(url);
-    const agent = new (this.#secure ? https : http).Agent({ keepAlive: true, timeout: IDLE_MILLIS });
+    const { Agent } = this.#secure ? https : http;
+    const agent = new Agent({ keepAlive: true, timeout: IDLE_MILLIS, maxSockets: MOST_CONNECTIONS });
     this.#options = { hostname, port, agent };
     this.#proof = proof;
   }
@@ -37,14 +41,14 @@ export class Connection {
     return new Promise((resolve, reject) => {
       let request: http.ClientRequest | undefined;
       let mayHaveArrived = false;
-      let late = false;
+      let timedOut = false;
       const fail = (cause: string) => {
         clearTimeout(timer);
         resolve({ failure: `${this.#url}: ${cause}`, mayHaveArrived });
       };
       const timer = setTimeout(
         () => {
-          late = true;
+          timedOut = true;
           fail("no answer in time");
           request?.destroy();
         },
@@ -52,7 +56,8 @@ export class Connection {
       );
       const broken = (error: NodeJS.ErrnoException) => fail(error.message || String(error.code));
       const start = (proof: Record<string, string>) => {
-        if (late) return;
+        // With no time left to hear the answer, it would be counted and yet be unavailable.
+        if (timedOut || performance.now() >= deadline) return;
         const headers = { "content-type": "application/json", prefer: "shared", ...proof };
         request = (this.#secure ? https : http).request({
           ...this.#options,

@@ -43,7 +43,13 @@ export async function deliver(connection: Connection, route: Route, calls: Call[
     for (let attempt = 1; open[0]; attempt++) {
       const { deadline, body } = open[0];
       const text = route.shared ? `[${open.map((call) => call.body).join()}]` : body;
-      const results = read(await connection.send(route.method, route.path, text, deadline), route, open.length);
+      const reply = await connection.send(route.method, route.path, text, deadline);
+      if (open.length > 1 && isUnreadable(reply)) {
+        await deliver(connection, route, open.slice(0, open.length >> 1));
+        await deliver(connection, route, open.slice(open.length >> 1));
+        return;
+      }
+      const results = read(reply, route, open.length);
       const pause = FIRST_PAUSE_MILLIS * 2 ** (attempt - 1) * (0.5 + Math.random() / 2);
       const last = attempt === ATTEMPTS || performance.now() + pause >= deadline;
       open = open.filter((call, place) => !settle(call, results(place), route, last));
@@ -52,6 +58,11 @@ export async function deliver(connection: Connection, route: Route, calls: Call[
   } catch (mistake) {
     for (const call of open) call.reject(mistake);
   }
+}
+
+/** One entry can make the whole array unreadable. Nothing was decided then, and halving finds that entry. */
+function isUnreadable(reply: Reply): boolean {
+  return "status" in reply && reply.status === 400 && parse(reply.text)?.code === "malformed-json";
 }
 
 function settle(call: Call, result: Result, route: Route, last: boolean): boolean {
@@ -92,13 +103,13 @@ function isDecision(answer: Answer | null): boolean {
 }
 
 function judge(status: number, answer: Answer): Result {
-  if (status < 300 || (status === 429 && answer.code)) {
-    answer.allowed ??= status < 300;
+  if (status < 300 || (status === 429 && answer.allowed === false)) {
+    answer.allowed ??= true;
     answer.outcome = answer.allowed ? "allowed" : "refused";
     return answer as Decided<object>;
   }
   const detail = answer.detail ?? `HTTP ${status}`;
-  // A 429 without a code is a gateway's. Like a request that the server shed, it changed nothing.
+  // Any other 429 is a gateway's. Like a request that the server shed, it changed nothing.
   if (status === 429 || answer.code === "overloaded") return unavailable(detail, false);
   if (status >= 500 || status === 408 || answer.code === "in-progress") return unavailable(detail, true);
   return new RationError(answer.code ?? `http-${status}`, detail);

@@ -3,7 +3,7 @@ import type { Call } from "./delivery.js";
 const MOST_REQUESTS = 4;
 const MOST_ENTRIES = 128;
 
-/** No call of this length can make a request too large, or too deep to parse. A longer one goes alone. */
+/** No call of this length can make a request too large. A longer one goes alone. */
 const LONGEST_SHARED = 1000;
 
 /** The calls of one route. Those that wait at the same moment share a request, and none waits for company. */

@@ -21,7 +21,7 @@ export class Transport {
 
   constructor({ url, key, signer, timeoutMillis = 2000, maxCalls = 10_000, ...unknown }: Options) {
     insist(Object.keys(unknown).length === 0, `There is no option ${Object.keys(unknown)}`);
-    insist(/^https?:\/\/[^/?#@]+[^?#]*$/.test(`${url}`), "url must be an http or https address");
+    insist(/^https?:\/\/[^/?#@]+(\/[^?#]*)?$/.test(`${url}`), "url must be an http or https address");
     insist((key === undefined) !== (signer === undefined), "Give either a key or a signer");
     insist(key === undefined || /^[ -~]+$/.test(key.trim()), "key must be one line of printable ASCII, and not empty");
     insist(timeoutMillis > 0 && timeoutMillis < 2 ** 31, "timeoutMillis must be above 0, and under 2^31");

@@ -46,6 +46,28 @@ test("calls that queue behind requests which hang all end, and so does one whose
   assert.ok(results.every(({ outcome }) => outcome === "unavailable"));
 });
 
+test("a call whose deadline has passed by its turn is not sent", async (t) => {
+  const { url, requests } = await stub(t, allowAll);
+  const ration = new Ration({ url, key, timeoutMillis: 60_000 });
+  await ration.check(demand);
+  const late = ration.consume(demand);
+  const now = performance.now.bind(performance);
+  t.mock.method(performance, "now", () => now() + 60_000);
+  const result = await late;
+  assert.ok(result.outcome === "unavailable" && !result.mayHaveArrived);
+  await ration.check(demand);
+  assert.ok(requests.every(({ path }) => path === "/quota/check"));
+});
+
+test("a burst of calls that share no request takes a bounded number of connections", async (t) => {
+  const ports = new Set<unknown>();
+  const { url } = await stub(t, (_, { socket }) => ports.add(socket.remotePort) && { allowed: true });
+  const ration = new Ration({ url, key, timeoutMillis: 60_000 });
+  const results = await Promise.all(Array.from({ length: 400 }, () => ration.free(demand)));
+  assert.ok(results.every(({ allowed }) => allowed));
+  assert.equal(ports.size, 256);
+});
+
 test("only the entries that met an outage are sent again, with their keys", async (t) => {
   const outage = { allowed: false, status: 503, code: "unavailable" };
   const { url, requests } = await stub(t, (body) =>
@@ -80,6 +102,7 @@ test("an option that cannot work is named", () => {
   for (const [name, value] of Object.entries(wrong)) {
     assert.throws(() => new Ration({ url: "http://127.0.0.1", key, [name]: value } as Options), new RegExp(name));
   }
+  assert.throws(() => new Ration({ url: "http://ana:secret@127.0.0.1", key }), /url/);
 });
 
 test("a signed request carries the signature of what arrived", async (t) => {

@@ -62,7 +62,7 @@ class _Sender:
     async def _drain(self, delivery: Delivery | None) -> None:
         while delivery:
             try:
-                while pause := delivery.take(await self._streams.send(delivery.request())):
+                while (pause := delivery.take(await self._streams.send(delivery.request()))) is not None:
                     await asyncio.sleep(pause)
             except Exception as mistake:
                 delivery.abandon(mistake)

@@ -63,7 +63,7 @@ class _Sender:
 
     def _deliver(self, delivery: Delivery) -> None:
         try:
-            while pause := delivery.take(self.sockets.send(delivery.request())):
+            while (pause := delivery.take(self.sockets.send(delivery.request()))) is not None:
                 time.sleep(pause)
         except Exception as mistake:
             delivery.abandon(mistake)

@@ -5,6 +5,7 @@ import random
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple
 
 from ._http import Reply, Request
@@ -40,6 +41,7 @@ class Delivery:
         self.route = route
         self.size = len(calls)
         self._open = calls
+        self._later: list[list[Call]] = []
         self._attempts = 0
 
     def request(self) -> Request:
@@ -47,13 +49,20 @@ class Delivery:
         body = f"[{bodies}]" if self.route.shared else bodies
         return Request(self.route.method, self.route.path, body.encode(), self._open[0].deadline)
 
-    def take(self, reply: Reply | Unavailable) -> float:
-        """Settles what it can. Gives the seconds to wait before the next attempt, or 0 if there is none."""
+    def take(self, reply: Reply | Unavailable) -> float | None:
+        """Settles what it can. Gives the seconds to wait before the next attempt, if there is one."""
+        results = self._read(reply)
+        # One entry can make the whole array unreadable. Nothing was decided then, and halving finds that entry.
+        if len(results) > 1 and isinstance(results[0], RationError) and results[0].code == "malformed-json":
+            half = len(results) // 2
+            self._later.append(self._open[half:])
+            self._open = self._open[:half]
+            return 0
         pause: float = FIRST_PAUSE_SECONDS * 2**self._attempts * random.uniform(0.5, 1)
         self._attempts += 1
         last = self._attempts == ATTEMPTS or time.monotonic() + pause >= self._open[0].deadline
         again = []
-        for call, result in zip(self._open, self._read(reply), strict=True):
+        for call, result in zip(self._open, results, strict=True):
             if isinstance(result, Unavailable):
                 call.may_have_arrived |= result.may_have_arrived
                 if not last and (self.route.repeatable or not call.may_have_arrived):
@@ -62,10 +71,15 @@ class Delivery:
                 result = Unavailable(result.detail, call.may_have_arrived)
             call.settle(result)
         self._open = again
-        return pause if again else 0
+        if again:
+            return pause
+        if not self._later:
+            return None
+        self._open, self._attempts = self._later.pop(), 0
+        return 0
 
     def abandon(self, mistake: Exception) -> None:
-        for call in self._open:
+        for call in chain(self._open, *self._later):
             call.settle(mistake)
 
     def _read(self, reply: Reply | Unavailable) -> list[Result]:
@@ -98,11 +112,10 @@ def _is_decision(answer: Any) -> bool:
 def _judge(status: int, answer: Json) -> Result:
     """For an answer that does not allow."""
     code = answer.get("code")
-    if status < 300 or (status == 429 and code):
-        answer["allowed"] = False
+    if status < 300 or (status == 429 and answer.get("allowed") is False):
         return answer
     detail = answer.get("detail", f"HTTP {status}")
-    # A 429 without a code is a gateway's. Like a request that the server shed, it changed nothing.
+    # Any other 429 is a gateway's. Like a request that the server shed, it changed nothing.
     if status == 429 or code == "overloaded":
         return Unavailable(detail, False)
     if status >= 500 or status == 408 or code == "in-progress":

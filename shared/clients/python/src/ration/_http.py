@@ -2,6 +2,7 @@
 
 import re
 import ssl
+import time
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -26,6 +27,13 @@ class Request(NamedTuple):
     body: bytes
     deadline: float
 
+    def seconds_left(self) -> float:
+        """Raises once there are none: a request that is sent then would be counted and yet be unavailable."""
+        seconds = self.deadline - time.monotonic()
+        if seconds <= 0:
+            raise TimeoutError
+        return seconds
+
 
 class Reply(NamedTuple):
     status: int
@@ -36,7 +44,7 @@ class Address:
     """Where Ration is, and how a caller proves itself there."""
 
     def __init__(self, url: str, key: str | None, signer: Signer | None) -> None:
-        if not re.fullmatch(r"https?://[^/?#@]+[^?#]*", url) or not re.fullmatch(r"[!-~]+", url):
+        if not re.fullmatch(r"https?://[^/?#@]+(/[^?#]*)?", url) or not re.fullmatch(r"[!-~]+", url):
             raise RationError("invalid", "url must be an http or https address")
         if (key is None) == (signer is None):
             raise RationError("invalid", "Give either a key or a signer")

@@ -10,7 +10,7 @@ from ._values import RationError, Unavailable
 MOST_REQUESTS = 4
 MOST_ENTRIES = 128
 
-# No call of this length can make a request too large, or too deep to parse. A longer one goes alone.
+# No call of this length can make a request too large. A longer one goes alone.
 LONGEST_SHARED = 1000
 
 

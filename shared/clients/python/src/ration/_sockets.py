@@ -4,6 +4,7 @@ import socket
 import ssl
 import time
 from collections import deque
+from contextlib import suppress
 
 from ._http import FAILURES, IDLE_SECONDS, MOST_IDLE, READ_BYTES, Address, Conversation, Reply, Request
 from ._values import Unavailable
@@ -17,15 +18,16 @@ class Sockets:
     def send(self, request: Request) -> Reply | Unavailable:
         head = self._address.head(request)
         try:
+            request.seconds_left()
             line, conversation = self._kept() or (self._connect(request), Conversation())
         except FAILURES as cause:
             return self._address.failed(cause, False)
         try:
-            line.settimeout(_left(request))
+            line.settimeout(request.seconds_left())
             line.sendall(conversation.ask(head, request.body))
             reply = None
             while reply is None:
-                line.settimeout(_left(request))
+                line.settimeout(request.seconds_left())
                 reply = conversation.hear(line.recv(READ_BYTES))
             return reply
         except FAILURES as cause:
@@ -37,8 +39,10 @@ class Sockets:
                 line.close()
 
     def close(self) -> None:
-        while kept := self._kept():
-            kept[0].close()
+        """Reads nothing, since in the child of a fork that could take a byte of the parent's answer."""
+        with suppress(IndexError):
+            while True:
+                self._idle.pop()[0].close()
 
     def _kept(self) -> tuple[socket.socket, Conversation] | None:
         while True:
@@ -52,20 +56,13 @@ class Sockets:
 
     def _connect(self, request: Request) -> socket.socket:
         address = self._address
-        line = socket.create_connection((address.host, address.port), _left(request))
+        line = socket.create_connection((address.host, address.port), request.seconds_left())
         line.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         if not address.tls:
             return line
         with line:
-            line.settimeout(_left(request))
+            line.settimeout(request.seconds_left())
             return address.tls.wrap_socket(line, server_hostname=address.host)
-
-
-def _left(request: Request) -> float:
-    seconds = request.deadline - time.monotonic()
-    if seconds <= 0:
-        raise TimeoutError
-    return seconds
 
 
 def _is_quiet(line: socket.socket) -> bool:

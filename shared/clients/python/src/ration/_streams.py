@@ -6,6 +6,9 @@ import time
 from ._http import FAILURES, IDLE_SECONDS, MOST_IDLE, READ_BYTES, Address, Conversation, Reply, Request
 from ._values import Unavailable
 
+# A burst of calls that share no request must not use up the process's files.
+MOST_CONNECTIONS = 256
+
 _Line = tuple[asyncio.StreamReader, asyncio.StreamWriter, Conversation]
 
 
@@ -13,12 +16,13 @@ class Streams:
     def __init__(self, address: Address) -> None:
         self._address = address
         self._idle: list[tuple[_Line, float]] = []
+        self._turns = asyncio.Semaphore(MOST_CONNECTIONS)
 
     async def send(self, request: Request) -> Reply | Unavailable:
         address = self._address
         line = None
         try:
-            async with asyncio.timeout(request.deadline - time.monotonic()):
+            async with asyncio.timeout(request.seconds_left()), self._turns:
                 # A signer may block while it renews its credentials.
                 head = await asyncio.to_thread(address.head, request) if address.signer else address.head(request)
                 reader, writer, conversation = line = self._kept() or await self._connect()

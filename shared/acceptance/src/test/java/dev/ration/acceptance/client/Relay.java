@@ -14,6 +14,7 @@ import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -31,6 +32,8 @@ final class Relay implements AutoCloseable {
         /** A gateway's own 429, which tells the client that the request did not arrive. */
         THROTTLE,
         THROTTLE_ONCE,
+        /** What an overloaded server answers. */
+        SHED_ONCE,
         /** Requests pass late, so that further calls are made meanwhile. */
         SLOW,
         HANG,
@@ -39,6 +42,7 @@ final class Relay implements AutoCloseable {
     }
 
     private static final long SLOW_MILLIS = 50;
+    private static final Set<Mode> ONCE = Set.of(Mode.LOSE_ONE_REPLY, Mode.THROTTLE_ONCE, Mode.SHED_ONCE);
 
     private final Target target;
     private final int port = Ports.free();
@@ -90,14 +94,15 @@ final class Relay implements AutoCloseable {
     private void relay(HttpExchange exchange) throws IOException {
         requests.incrementAndGet();
         byte[] body = exchange.getRequestBody().readAllBytes();
-        Mode now = mode.getAndUpdate(was -> was == Mode.LOSE_ONE_REPLY || was == Mode.THROTTLE_ONCE ? Mode.PASS : was);
+        Mode now = mode.getAndUpdate(was -> ONCE.contains(was) ? Mode.PASS : was);
         switch (now) {
             case PASS, SLOW -> {
                 LockSupport.parkNanos(now == Mode.SLOW ? MILLISECONDS.toNanos(SLOW_MILLIS) : 0);
                 Answer answer = forward(exchange, body);
                 reply(exchange, answer.status(), answer.text());
             }
-            case THROTTLE, THROTTLE_ONCE -> reply(exchange, 429, "{\"message\": \"Too Many Requests\"}");
+            case THROTTLE, THROTTLE_ONCE -> reply(exchange, 429, "{\"code\": 8, \"message\": \"Too Many Requests\"}");
+            case SHED_ONCE -> reply(exchange, 503, "{\"code\": \"overloaded\", \"detail\": \"No room\"}");
             case LOSE_REPLY, LOSE_ONE_REPLY -> {
                 forward(exchange, body);
                 exchange.close();

@@ -52,7 +52,6 @@ abstract class AbstractHold implements AutoCloseable {
             CompletableFuture<?> before = last;
             last = done;
             return workers.surely(() -> {
-                // The pool takes steps in order, so the one before is already running.
                 before.join();
                 try {
                     return step.get();

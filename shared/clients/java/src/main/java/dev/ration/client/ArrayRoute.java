@@ -35,9 +35,20 @@ record ArrayRoute(Transport transport, String path, boolean hasId) {
                 pauseMillis = Math.max(pauseMillis, missed(call, miss));
             }
         } catch (RuntimeException e) {
+            if (calls.size() > 1
+                    && e instanceof RationException refusal
+                    && refusal.code().equals("malformed-json")) {
+                return attemptHalves(calls);
+            }
             calls.forEach(call -> call.fail(e));
         }
         return pauseMillis;
+    }
+
+    /** One entry can make the whole array unreadable. Nothing was decided then, and halving finds that entry. */
+    private long attemptHalves(List<SharedCall<?>> calls) {
+        int half = calls.size() / 2;
+        return Math.max(attempt(calls.subList(0, half)), attempt(calls.subList(half, calls.size())));
     }
 
     private long read(SharedCall<?> call, JsonNode entry, long askedAtNanos) {

@@ -8,6 +8,7 @@ import java.net.Socket;
 import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
@@ -44,7 +45,7 @@ final class Connection {
 
     private final SocketChannel channel = SocketChannel.open();
     private final ByteBuffer unasked = ByteBuffer.allocate(1);
-    private final Workers workers;
+    private final ScheduledExecutorService timer;
     private final long shortestLimitNanos;
     private final DefaultBHttpClientConnection http = new DefaultBHttpClientConnection(SIZES);
     private boolean talksToProxy;
@@ -53,15 +54,16 @@ final class Connection {
     @SuppressWarnings("ArrayRecordComponent") // Parsed once, and never compared.
     record Response(int status, byte[] body, boolean keepsConnection) {}
 
-    private Connection(long deadlineNanos, long shortestLimitNanos, Workers workers) throws IOException {
+    private Connection(long deadlineNanos, long shortestLimitNanos, ScheduledExecutorService timer) throws IOException {
         this.deadlineNanos = deadlineNanos;
         this.shortestLimitNanos = shortestLimitNanos;
-        this.workers = workers;
+        this.timer = timer;
     }
 
-    static Connection open(URI server, int connectMillis, long deadlineNanos, long shortestLimitNanos, Workers workers)
+    static Connection open(
+            URI server, int connectMillis, long deadlineNanos, long shortestLimitNanos, ScheduledExecutorService timer)
             throws IOException, HttpException {
-        var connection = new Connection(deadlineNanos, shortestLimitNanos, workers);
+        var connection = new Connection(deadlineNanos, shortestLimitNanos, timer);
         connection.watch();
         try {
             connection.connect(server, connectMillis);
@@ -150,7 +152,7 @@ final class Connection {
         if (left <= 0) {
             close();
         } else if (channel.isOpen()) {
-            workers.after(Math.min(left, shortestLimitNanos), this::watch);
+            var unused = timer.schedule(this::watch, Math.min(left, shortestLimitNanos), TimeUnit.NANOSECONDS);
         }
     }
 

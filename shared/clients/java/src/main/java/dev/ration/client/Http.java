@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
+import java.util.concurrent.ScheduledExecutorService;
 import org.apache.hc.core5.http.HttpException;
 import org.apache.hc.core5.http.Method;
 import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
@@ -23,16 +24,17 @@ final class Http {
     private final URI server;
     private final String host;
     private final Duration shortestLimit;
-    private final Workers workers;
+    /** Not the workers' timer, which sends a repeat itself when all senders are busy, and could not end that one. */
+    private final ScheduledExecutorService deadlines = Workers.timer("ration-deadlines");
+
     private final Deque<Connection> idle = new ArrayDeque<>();
 
-    Http(URI server, Duration shortestLimit, Workers workers) {
+    Http(URI server, Duration shortestLimit) {
         this.server = server;
         // A signature covers the host as the AWS SDK spells it, which is without a usual port.
         host = server.getHost()
                 + (Connection.port(server) == Connection.usualPort(server) ? "" : ":" + server.getPort());
         this.shortestLimit = shortestLimit;
-        this.workers = workers;
     }
 
     Connection.Response exchange(String method, URI uri, Map<String, String> headers, byte[] body, Duration limit)
@@ -71,7 +73,7 @@ final class Http {
         }
         try {
             int connectMillis = (int) Math.min(LONGEST_CONNECT_MILLIS, shortestLimit.toMillis() / 2 + 1);
-            return Connection.open(server, connectMillis, deadlineNanos, shortestLimit.toNanos(), workers);
+            return Connection.open(server, connectMillis, deadlineNanos, shortestLimit.toNanos(), deadlines);
         } catch (IOException | HttpException e) {
             throw new Miss(0, "no connection could be made (" + e + ")", false, false);
         }

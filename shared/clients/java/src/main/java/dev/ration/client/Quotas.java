@@ -83,19 +83,38 @@ final class Quotas {
         return workers.call(() -> reserve(demand, ttl), outage -> holdOffline(Demand.newId(), demand, outage));
     }
 
-    /** A refund must not overtake what was metered before it. */
     void free(Demand demand, String key) {
+        closeTabs(demand);
+        reports.free(demand, key);
+    }
+
+    /** One that gets no turn in time waits in the backlog, as one that gets no answer does. */
+    CompletableFuture<Void> freeAsync(Demand demand, String key) {
+        closeTabs(demand);
+        return workers.call(
+                        () -> {
+                            reports.free(demand, key);
+                            return true;
+                        },
+                        unsent -> {
+                            reports.freeLater(demand, key);
+                            return true;
+                        })
+                .thenAccept(done -> {});
+    }
+
+    static void addUnreported(List<Chain> chains, Demand demand, int sign) {
+        chains.forEach(chain -> chain.addUnreported(sign * demand.of(chain.resource())));
+    }
+
+    /** A refund must not overtake what was metered before it. */
+    private void closeTabs(Demand demand) {
         for (String resource : demand.amounts().keySet()) {
             Chain chain = accounts.chain(demand.subject(), resource);
             if (chain != null) {
                 reports.backlog.closeTab(chain);
             }
         }
-        reports.free(demand, key);
-    }
-
-    static void addUnreported(List<Chain> chains, Demand demand, int sign) {
-        chains.forEach(chain -> chain.addUnreported(sign * demand.of(chain.resource())));
     }
 
     private @Nullable Decision meterHere(String subject, String resource, long amount) {

@@ -13,22 +13,14 @@ public final class RateHold extends AbstractHold {
     private final String id;
     private final long estimate;
     private final RateDecision decision;
-    private final Runnable onEnd;
     private @Nullable Long committed;
 
-    RateHold(
-            Workers workers,
-            RateReservations reservations,
-            String id,
-            long estimate,
-            RateDecision decision,
-            Runnable onEnd) {
+    RateHold(Workers workers, RateReservations reservations, String id, long estimate, RateDecision decision) {
         super(workers, decision.allowed());
         this.reservations = reservations;
         this.id = id;
         this.estimate = estimate;
         this.decision = decision;
-        this.onEnd = onEnd;
     }
 
     public String id() {
@@ -54,9 +46,8 @@ public final class RateHold extends AbstractHold {
     public synchronized void commit(long cost) {
         Demand.checkAmount(cost);
         if (committed == null || committed != cost) {
-            commitBy(() -> reservations.commit(id, cost));
+            commitBy(() -> reservations.commit(id, estimate, cost));
             committed = cost;
-            onEnd.run();
         }
     }
 
@@ -81,6 +72,5 @@ public final class RateHold extends AbstractHold {
     @Override
     void release() {
         reservations.release(id);
-        onEnd.run();
     }
 }

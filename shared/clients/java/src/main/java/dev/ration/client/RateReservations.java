@@ -31,8 +31,11 @@ record RateReservations(Transport transport, Reports reports) {
         }
     }
 
-    void commit(String id, long cost) {
+    void commit(String id, long estimate, long cost) {
         reports.sendOrQueue(call(id, "commit", Map.of("cost", cost)), BacklogSender::isPassing);
+        if (cost < estimate) {
+            transport.noteChange();
+        }
     }
 
     /** Not sent later: that would keep the client from closing, only to give back what is left of one lease. */
@@ -42,6 +45,7 @@ record RateReservations(Transport transport, Reports reports) {
 
     void release(String id) {
         reports.sendOrQueue(call(id, "release", Map.of()), anyFailure -> true);
+        transport.noteChange();
     }
 
     boolean extend(String id, Duration ttl) {

@@ -57,7 +57,7 @@ final class Rates {
     }
 
     private RateHold hold(String id, RateCall call, RateDecision decision) {
-        return new RateHold(workers, reservations, id, call.cost(), decision, () -> throttles.forget(call.key()));
+        return new RateHold(workers, reservations, id, call.cost(), decision);
     }
 
     private @Nullable RateDecision decideHere(RateCall call) {

@@ -56,7 +56,7 @@ public final class RationClient implements AutoCloseable {
             throw new IllegalArgumentException("Ration's URL must look like https://host or http://host:8080/path");
         }
         workers = new Workers(options.timeout());
-        transport = new Transport(url, credentials, options.timeout(), workers);
+        transport = new Transport(url, credentials, options.timeout());
         accounts = new Accounts(options.gateways(), options.clock());
 
         reports = new Reports(new BacklogSender(transport, accounts, options.clock()));
@@ -139,14 +139,7 @@ public final class RationClient implements AutoCloseable {
 
     public CompletableFuture<Void> freeAsync(
             String subject, Map<String, Long> amounts, @Nullable String idempotencyKey) {
-        mustBeOpen();
-        var demand = new Demand(subject, amounts);
-        String key = Demand.keyOrNew(idempotencyKey);
-        return workers.call(() -> {
-                    quotas.free(demand, key);
-                    return true;
-                })
-                .thenAccept(done -> {});
+        return quotas().freeAsync(new Demand(subject, amounts), Demand.keyOrNew(idempotencyKey));
     }
 
     /** Moves a level's usage, all or nothing, unless the receiver has no room. The standings are the receiver's. */

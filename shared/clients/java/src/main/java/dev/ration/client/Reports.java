@@ -16,17 +16,21 @@ final class Reports {
     }
 
     void free(Demand demand, String key) {
-        var call = new BacklogSender.Call(demand.subject(), BacklogSender.FREE, demand.keyed(key));
-        if (backlog.isFull() && !backlog.concerns(demand.subject())) {
-            sender.send(call);
+        if (backlog.concerns(demand.subject())) {
+            freeLater(demand, key);
         } else if (backlog.isFull()) {
-            throw new UnavailableException(0, "Too many reports are waiting for Ration to take another", false);
-        } else if (backlog.concerns(demand.subject())) {
-            queue(call);
-            reporter.soon();
+            sender.send(freeCall(demand, key));
         } else {
-            sendOrQueue(call, UnavailableException.class::isInstance);
+            sendOrQueue(freeCall(demand, key), UnavailableException.class::isInstance);
         }
+    }
+
+    void freeLater(Demand demand, String key) {
+        if (backlog.isFull()) {
+            throw new UnavailableException(0, "Too many reports are waiting for Ration to take another", false);
+        }
+        queue(freeCall(demand, key));
+        reporter.soon();
     }
 
     Decision send(BacklogSender.Call call) {
@@ -84,6 +88,10 @@ final class Reports {
 
     void finish(Duration patience) {
         reporter.finish(patience);
+    }
+
+    private static BacklogSender.Call freeCall(Demand demand, String key) {
+        return new BacklogSender.Call(demand.subject(), BacklogSender.FREE, demand.keyed(key));
     }
 
     private void queue(BacklogSender.Call call) {

@@ -52,8 +52,4 @@ final class Throttles {
                             transport.changes()));
         }
     }
-
-    void forget(RateCall key) {
-        throttled.remove(key);
-    }
 }

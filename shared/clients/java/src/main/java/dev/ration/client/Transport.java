@@ -22,11 +22,11 @@ final class Transport {
     /** A success or a refusal. The time of asking puts answers that overtook each other back in order. */
     record Answer(JsonNode body, long askedAtNanos) {}
 
-    Transport(URI url, Credentials credentials, Duration timeout, Workers workers) {
+    Transport(URI url, Credentials credentials, Duration timeout) {
         this.base = url.toString().replaceFirst("/+$", "");
         this.credentials = credentials;
         this.timeout = timeout;
-        this.http = new Http(url, timeout, workers);
+        this.http = new Http(url, timeout);
     }
 
     /** Rises with each change by this client that may have made room, and so ends the refusals remembered before it. */
@@ -129,7 +129,8 @@ final class Transport {
         String detail = body.path("detail")
                 .asText(("HTTP " + status + " " + body.path("message").asText()).strip());
         if (status == 429 || Miss.isMiss(status, code)) {
-            throw new Miss(status, detail, fromRation, status != 429);
+            // What a gateway turned away, or the server shed, changed nothing.
+            throw new Miss(status, detail, fromRation, status != 429 && !code.equals("overloaded"));
         }
         throw new RationException(status, code, detail);
     }

@@ -2,7 +2,8 @@ package dev.ration.client;
 
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
@@ -18,6 +19,7 @@ final class Workers {
 
     private static final int MOST_SENDERS = 256;
     private static final int CALLERS = 64;
+    private static final int MOST_CALLERS = 4096;
     private static final int IDLE_SECONDS = 5;
 
     /** Few are busy, unless callers block them in their callbacks. */
@@ -30,15 +32,16 @@ final class Workers {
             daemons("ration-sender"),
             new ThreadPoolExecutor.CallerRunsPolicy());
 
-    private final ThreadPoolExecutor callers = new ThreadPoolExecutor(
-            CALLERS, CALLERS, IDLE_SECONDS, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), daemons("ration-caller"));
+    /** Adds a thread for each that waits for a future, or else callbacks that wait for a commit would leave it none. */
+    private final ForkJoinPool callers = new ForkJoinPool(
+            CALLERS, Caller::new, null, true, 0, MOST_CALLERS, CALLERS, full -> true, IDLE_SECONDS, TimeUnit.SECONDS);
+
     private final ScheduledThreadPoolExecutor timer = timer("ration-timer");
     private final AtomicInteger underWay = new AtomicInteger();
     private final long longestWaitNanos;
 
     Workers(Duration longestWait) {
         longestWaitNanos = longestWait.toNanos();
-        callers.allowCoreThreadTimeOut(true);
     }
 
     static ScheduledThreadPoolExecutor timer(String name) {
@@ -153,5 +156,12 @@ final class Workers {
             daemon.setDaemon(true);
             return daemon;
         };
+    }
+
+    private static final class Caller extends ForkJoinWorkerThread {
+        Caller(ForkJoinPool pool) {
+            super(pool);
+            setName("ration-caller");
+        }
     }
 }

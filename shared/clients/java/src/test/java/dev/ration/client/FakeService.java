@@ -24,7 +24,7 @@ final class FakeService implements AutoCloseable {
 
     private final Semaphore answers = new Semaphore(1 << 20);
     private final ExecutorService threads = Executors.newCachedThreadPool();
-    private final HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 64);
+    private final HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 256);
 
     FakeService(Function<Seen, String> answer) throws IOException {
         server.setExecutor(threads);

@@ -214,7 +214,7 @@ class HttpTest {
     }
 
     private static Http http(URI server, Duration limit) {
-        return new Http(server, limit, new Workers(limit));
+        return new Http(server, limit);
     }
 
     private static int get(Http http, URI uri) throws Miss {

@@ -75,6 +75,18 @@ class SharedRequestsTest {
     }
 
     @Test
+    void aFreeThatGetsNoTurnIsSentLater() {
+        occupyBothTurns();
+        var asked = ask(Workers.MOST_UNDER_WAY - 2);
+        assertThat(ration.freeAsync("user:a", "r", 1)).isCompleted();
+        assertThat(ration.unsent()).isOne();
+        asked.forEach(call -> call.cancel(false));
+        service.resume();
+        ration.close();
+        assertThat(service.seen("/free")).hasSize(1);
+    }
+
+    @Test
     void callsBehindRequestsThatHangEndWithoutBeingSent() {
         service.hold();
         RationClient hasty = service.client(Duration.ofMillis(100));
@@ -122,6 +134,21 @@ class SharedRequestsTest {
         }
         assertThat(service.seen("/commit")).hasSize(1);
         assertThat(service.seen("/release")).isEmpty();
+    }
+
+    @Test
+    void moreCallbacksThanThereAreThreadsMayWaitForTheirCommits() {
+        service.hold();
+        var uploads = IntStream.range(0, 100)
+                .mapToObj(i -> ration.reserveAsync("user:a", "r", 5).thenAccept(reserved -> {
+                    try (Hold hold = reserved) {
+                        var unused = hold.commitAsync(3);
+                    }
+                }))
+                .toArray(CompletableFuture<?>[]::new);
+        service.resume();
+        assertThat(CompletableFuture.allOf(uploads)).succeedsWithin(Duration.ofMinutes(1));
+        assertThat(service.seen("/commit")).hasSize(100);
     }
 
     @Test
