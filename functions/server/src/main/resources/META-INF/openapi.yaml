@@ -8,8 +8,8 @@ info:
     the deletions last.
 
     `x-roles` lists the roles that an operation admits. An unknown field is refused and named. A body holds at most
-    1 MB, and an array 1,000 entries. Keywords are read in any letter case. On AWS, calls are signed with SigV4 in
-    place of a key.
+    1 MB, and an array 1,000 entries. Keywords are read in any letter case, a number may stand for text, and null
+    leaves an optional field out unless the operation says otherwise. On AWS, calls are signed with SigV4 in place of a key.
 servers: [{url: /}]
 security: [{key: []}]
 tags: [{name: Policies and subjects}, {name: Quota}, {name: Rate limits}, {name: Records and jobs}]
@@ -47,7 +47,7 @@ paths:
       x-roles: [viewer, support, service, admin]
       summary: List policies
       parameters:
-        - {name: resource, in: query, schema: {type: string}}
+        - {name: resource, in: query, schema: {$ref: '#/components/schemas/Resource'}}
         - $ref: '#/components/parameters/next'
       responses:
         '200':
@@ -62,9 +62,9 @@ paths:
       x-roles: [admin]
       summary: Delete a policy
       parameters:
-        - {name: resource, in: query, required: true, schema: {type: string}, example: uploads}
+        - {name: resource, in: query, required: true, schema: {$ref: '#/components/schemas/Resource'}, example: uploads}
         - {name: subjectType, in: query, schema: {type: string}, example: user}
-        - {name: plan, in: query, schema: {type: string}}
+        - {name: plan, in: query, schema: {$ref: '#/components/schemas/Text'}}
         - {name: subject, in: query, schema: {$ref: '#/components/schemas/Subject'}}
         - $ref: '#/components/parameters/preview'
       responses:
@@ -104,7 +104,7 @@ paths:
       summary: Read a subject, search for some, or list all
       parameters:
         - {name: subject, in: query, schema: {$ref: '#/components/schemas/Subject'}, example: 'user:ana'}
-        - {name: search, in: query, schema: {type: string}, description: 'The start of an id or an email, in any letter case'}
+        - {name: search, in: query, schema: {$ref: '#/components/schemas/Text'}, description: 'The start of an id or an email, in any letter case'}
         - {name: limit, in: query, schema: {type: integer, minimum: 1}, description: The most subjects on a page of a search}
         - $ref: '#/components/parameters/next'
       responses:
@@ -228,7 +228,7 @@ paths:
       summary: List a subject's credits that are neither expired nor voided, in the order of spending
       parameters:
         - $ref: '#/components/parameters/subject'
-        - {name: resource, in: query, schema: {type: string}}
+        - {name: resource, in: query, schema: {$ref: '#/components/schemas/Resource'}}
       responses:
         '200':
           description: The credits
@@ -535,7 +535,7 @@ paths:
                     items:
                       type: object
                       properties:
-                        resource: {type: string}
+                        resource: {$ref: '#/components/schemas/Resource'}
                         counting: {type: string, enum: [exact, fast]}
                         mode: {type: [string, 'null'], description: '`hard` or `soft`, and null with no policy of its own'}
                         ceiling: {type: [integer, 'null'], format: int64, description: What usage may grow to during grace}
@@ -551,7 +551,7 @@ paths:
       summary: Read past usage, as of the last flush
       parameters:
         - $ref: '#/components/parameters/subject'
-        - {name: resource, in: query, required: true, schema: {type: string}, example: storage}
+        - {name: resource, in: query, required: true, schema: {$ref: '#/components/schemas/Resource'}, example: storage}
         - {name: from, in: query, schema: {$ref: '#/components/schemas/Instant'}, example: '2026-01-01T00:00:00Z'}
         - {name: to, in: query, schema: {$ref: '#/components/schemas/Instant'}}
         - $ref: '#/components/parameters/next'
@@ -572,7 +572,7 @@ paths:
       x-roles: [viewer, support, service, admin]
       summary: List a resource's accounts, largest first
       parameters:
-        - {name: resource, in: query, required: true, schema: {type: string}, example: storage}
+        - {name: resource, in: query, required: true, schema: {$ref: '#/components/schemas/Resource'}, example: storage}
         - {name: type, in: query, schema: {type: string}, example: user}
         - {name: parent, in: query, schema: {$ref: '#/components/schemas/Subject'}}
         - {name: over, in: query, schema: {type: number, minimum: 0}, example: 80, description: Only those that have reached this percentage of their limit}
@@ -626,7 +626,7 @@ paths:
       x-roles: [admin]
       summary: Delete a domain (server only)
       parameters:
-        - {name: domain, in: query, required: true, schema: {type: string}, example: edge}
+        - {name: domain, in: query, required: true, schema: {$ref: '#/components/schemas/Text'}, example: edge}
       responses:
         '200':
           description: The domain that was deleted
@@ -650,7 +650,7 @@ paths:
               required: [domain, descriptors]
               properties:
                 domain: {type: string}
-                descriptors: {type: array, items: {type: object, additionalProperties: true}, description: 'Each has entries, a list of key and value; and may have limit, hitsAddend and isNegativeHits'}
+                descriptors: {type: array, minItems: 1, maxItems: 256, items: {type: object, additionalProperties: true}, description: 'Each has entries, a list of key and value; and may have limit, hitsAddend and isNegativeHits'}
                 hitsAddend: {type: integer, description: For each descriptor that gives none. 0 means 1}
             example: {domain: edge, descriptors: [{entries: [{key: api_key, value: ana}], hitsAddend: 1}]}
       responses:
@@ -692,9 +692,9 @@ paths:
       x-roles: [viewer, support, service, admin]
       summary: List rate rules
       parameters:
-        - {name: api, in: query, schema: {type: string}}
+        - {name: api, in: query, schema: {$ref: '#/components/schemas/Text'}}
         - {name: by, in: query, schema: {$ref: '#/components/schemas/By'}}
-        - {name: plan, in: query, schema: {type: string}}
+        - {name: plan, in: query, schema: {$ref: '#/components/schemas/Text'}}
         - $ref: '#/components/parameters/user'
         - $ref: '#/components/parameters/caller'
         - $ref: '#/components/parameters/ip'
@@ -712,9 +712,9 @@ paths:
       x-roles: [admin]
       summary: Delete a rate rule
       parameters:
-        - {name: api, in: query, required: true, schema: {type: string}, example: search}
+        - {name: api, in: query, required: true, schema: {$ref: '#/components/schemas/Text'}, example: search}
         - {name: by, in: query, schema: {$ref: '#/components/schemas/By'}}
-        - {name: plan, in: query, schema: {type: string}}
+        - {name: plan, in: query, schema: {$ref: '#/components/schemas/Text'}}
         - $ref: '#/components/parameters/user'
         - $ref: '#/components/parameters/caller'
         - $ref: '#/components/parameters/ip'
@@ -911,7 +911,7 @@ paths:
       x-roles: [viewer, support, service, admin]
       summary: List the callers of the last hour that were refused most, and that called most
       parameters:
-        - {name: api, in: query, schema: {type: string}, example: search}
+        - {name: api, in: query, schema: {$ref: '#/components/schemas/Text'}, example: search}
       responses:
         '200':
           description: Up to 100 of each, largest first. The counts are approximate
@@ -1066,7 +1066,7 @@ paths:
       parameters:
         - {name: subject, in: query, schema: {$ref: '#/components/schemas/Subject'}, example: 'user:ana'}
         - {name: kind, in: query, schema: {type: string}, example: subject}
-        - {name: actor, in: query, schema: {type: string}}
+        - {name: actor, in: query, schema: {$ref: '#/components/schemas/Text'}}
         - {name: from, in: query, schema: {$ref: '#/components/schemas/Instant'}, example: '2026-01-01T00:00:00Z'}
         - {name: to, in: query, schema: {$ref: '#/components/schemas/Instant'}}
         - $ref: '#/components/parameters/next'
@@ -1122,7 +1122,7 @@ paths:
       requestBody:
         content:
           application/json:
-            schema: {type: object, properties: {id: {$ref: '#/components/schemas/Id'}, channel: {type: string}, subject: {$ref: '#/components/schemas/Subject'}}}
+            schema: {type: object, properties: {id: {$ref: '#/components/schemas/Id'}, channel: {$ref: '#/components/schemas/Id', description: Its name}, subject: {$ref: '#/components/schemas/Subject'}}}
             example: {subject: 'user:ana'}
       responses:
         '200':
@@ -1158,14 +1158,14 @@ components:
   parameters:
     subject: {name: subject, in: query, required: true, schema: {$ref: '#/components/schemas/Subject'}, example: 'user:ana'}
     preview: {name: preview, in: query, schema: {type: boolean}, description: 'Change nothing, and answer with the accounts that would newly be over their limit'}
-    next: {name: next, in: query, schema: {type: string}, description: The `next` of the page before}
+    next: {name: next, in: query, schema: {type: string, minLength: 1}, description: The `next` of the page before}
     limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000}, example: 50, description: The most entries on a page}
     api: {name: api, in: query, schema: {type: string, default: '*'}, example: search}
     cost: {name: cost, in: query, schema: {type: integer, minimum: 0, default: 1}, example: 1, description: 0 only looks}
     user: {name: user, in: query, schema: {type: string}, description: 'Short for the subject `user:ID`'}
     caller: {name: subject, in: query, schema: {$ref: '#/components/schemas/Subject'}}
     ip: {name: ip, in: query, schema: {type: string}}
-    labels: {name: label, in: query, style: form, explode: true, schema: {type: object, maxProperties: 8, propertyNames: {pattern: '^label\.'}, additionalProperties: {type: string}}, description: 'Each as `label.NAME=VALUE`'}
+    labels: {name: label, in: query, style: form, explode: true, schema: {type: object, maxProperties: 8, propertyNames: {pattern: '^label\.[A-Za-z0-9._:-]{1,64}$'}, additionalProperties: {type: string}}, description: 'Each as `label.NAME=VALUE`'}
     force: {name: force, in: query, schema: {type: boolean}, description: Count it past the limit}
     prefer: {name: Prefer, in: header, schema: {type: string}, description: 'With `shared`, the entries of an array come from separate callers: a bad one fails only itself, they are in no order, and a quota decision that allows has only `standings`'}
     idempotencyKey: {name: Idempotency-Key, in: header, schema: {$ref: '#/components/schemas/Id'}, description: In place of `idempotencyKey`}
@@ -1246,6 +1246,8 @@ components:
 
   schemas:
     Subject: {type: string, pattern: '^[a-z][a-z0-9-]{0,63}:[^\x00-\x1F\x7F-\x9F]+$', description: 'type:id. The id is case-sensitive text of up to 256 bytes'}
+    Resource: {type: string, pattern: '^[A-Za-z0-9][A-Za-z0-9._:-]{0,63}$'}
+    Text: {type: string, pattern: '^[^\x00-\x1F\x7F-\x9F]+$'}
     Id: {type: string, pattern: '^[A-Za-z0-9._:-]{1,128}$', description: The same id with the same content takes effect once}
     Amount: {type: integer, format: int64, minimum: 0, maximum: 9007199254740991, description: Base units}
     Bound: {type: [integer, 'null'], format: int64, description: Null when there is no limit}
@@ -1264,9 +1266,9 @@ components:
       description: For a `subjectType`, a `subjectType` on a `plan`, or one `subject`. The narrowest applies. It takes any `timeZone`, `mode`, `grace`, `thresholds` or percentage `ceiling` that it leaves out from the next wider real policy, and is listed without them
       required: [resource, limit]
       properties:
-        resource: {type: string}
+        resource: {$ref: '#/components/schemas/Resource'}
         subjectType: {type: string}
-        plan: {type: string}
+        plan: {$ref: '#/components/schemas/Text'}
         subject: {$ref: '#/components/schemas/Subject'}
         limit: {$ref: '#/components/schemas/Size', description: Or "unlimited"}
         window: {type: [string, number], description: 'none, hour, day, week, month, year or a duration. Shared by the resource''s policies'}
@@ -1288,8 +1290,8 @@ components:
         name: {type: string, description: What the audit shows}
         role: {enum: [viewer, support, service, admin]}
         validFor: {$ref: '#/components/schemas/Duration'}
-        resources: {type: array, maxItems: 32, items: {type: string}, description: Each may end in `*`}
-        apis: {type: array, maxItems: 32, items: {type: string}, description: Each may end in `*`. Envoy's domains count as APIs}
+        resources: {type: array, maxItems: 32, items: {$ref: '#/components/schemas/Text'}, description: Each may end in `*`}
+        apis: {type: array, maxItems: 32, items: {$ref: '#/components/schemas/Text'}, description: Each may end in `*`. Envoy's domains count as APIs}
     Key:
       type: object
       properties:
@@ -1307,8 +1309,8 @@ components:
       properties:
         subject: {$ref: '#/components/schemas/Subject'}
         parent: {type: [string, 'null']}
-        plan: {type: [string, 'null'], description: 'With none, that of the nearest ancestor applies'}
-        email: {type: [string, 'null']}
+        plan: {type: [string, 'null'], minLength: 1, description: 'With none, that of the nearest ancestor applies'}
+        email: {type: [string, 'null'], minLength: 1}
         anchor: {type: [string, 'null'], format: date, description: 'Weeks, months, years and durations of an hour or more are counted from this date'}
         restart: {type: boolean, writeOnly: true, description: 'With `anchor`: ends the open months now and starts new ones, once for that anchor'}
     Grant:
@@ -1318,7 +1320,7 @@ components:
       properties:
         id: {$ref: '#/components/schemas/Id'}
         subject: {$ref: '#/components/schemas/Subject'}
-        resource: {type: string}
+        resource: {$ref: '#/components/schemas/Resource'}
         amount: {$ref: '#/components/schemas/Size'}
         validUntil: {$ref: '#/components/schemas/Instant'}
         validFor: {$ref: '#/components/schemas/Duration', writeOnly: true}
@@ -1330,7 +1332,7 @@ components:
       properties:
         id: {$ref: '#/components/schemas/Id'}
         subject: {$ref: '#/components/schemas/Subject'}
-        resource: {type: string, description: 'Counted exactly, with a window'}
+        resource: {$ref: '#/components/schemas/Resource', description: 'Counted exactly, with a window'}
         amount: {$ref: '#/components/schemas/Size'}
         validUntil: {$ref: '#/components/schemas/Instant'}
         validFor: {$ref: '#/components/schemas/Duration'}
@@ -1340,7 +1342,7 @@ components:
       properties:
         id: {$ref: '#/components/schemas/Id'}
         subject: {$ref: '#/components/schemas/Subject'}
-        resource: {type: string}
+        resource: {$ref: '#/components/schemas/Resource'}
         amount: {$ref: '#/components/schemas/Amount'}
         validUntil: {$ref: '#/components/schemas/InstantOrNull'}
         reason: {type: string}
@@ -1354,8 +1356,8 @@ components:
       properties:
         subject: {$ref: '#/components/schemas/Subject'}
         parent: {type: [string, 'null']}
-        plan: {type: [string, 'null']}
-        email: {type: [string, 'null']}
+        plan: {type: [string, 'null'], minLength: 1}
+        email: {type: [string, 'null'], minLength: 1}
         anchor: {type: [string, 'null'], format: date}
         usage: {type: object, additionalProperties: {$ref: '#/components/schemas/Amount'}, description: 'By resource, with that of its descendants'}
     Imported:
@@ -1367,21 +1369,22 @@ components:
       required: [subject, resource, used, reason]
       properties:
         subject: {$ref: '#/components/schemas/Subject'}
-        resource: {type: string}
+        resource: {$ref: '#/components/schemas/Resource'}
         used: {$ref: '#/components/schemas/Amount'}
         reason: {type: string}
         silent: {type: boolean, description: Send no notifications}
     Items:
       type: array
       description: In place of one resource and amount. They pass or fail together
+      minItems: 1
       maxItems: 8
-      items: {type: object, required: [resource], properties: {resource: {type: string}, amount: {$ref: '#/components/schemas/Amount'}}}
+      items: {type: object, required: [resource], properties: {resource: {$ref: '#/components/schemas/Resource'}, amount: {$ref: '#/components/schemas/Amount'}}}
     Demand:
       type: object
       required: [subject]
       properties:
         subject: {$ref: '#/components/schemas/Subject'}
-        resource: {type: string}
+        resource: {$ref: '#/components/schemas/Resource'}
         amount: {$ref: '#/components/schemas/Amount'}
         items: {$ref: '#/components/schemas/Items'}
     KeyedDemand:
@@ -1393,7 +1396,7 @@ components:
       properties:
         from: {$ref: '#/components/schemas/Subject'}
         to: {$ref: '#/components/schemas/Subject'}
-        resource: {type: string}
+        resource: {$ref: '#/components/schemas/Resource'}
         amount: {$ref: '#/components/schemas/Amount'}
         items: {$ref: '#/components/schemas/Items'}
         idempotencyKey: {$ref: '#/components/schemas/Id'}
@@ -1409,7 +1412,7 @@ components:
       properties:
         id: {$ref: '#/components/schemas/Id', description: 'Makes a repeat within 7 days count once, for about a write unit'}
         subject: {$ref: '#/components/schemas/Subject'}
-        resource: {type: string}
+        resource: {$ref: '#/components/schemas/Resource'}
         amount: {$ref: '#/components/schemas/Amount'}
         time: {$ref: '#/components/schemas/Instant', description: From 7 days back to 5 minutes ahead}
     CloudEvent:
@@ -1434,7 +1437,7 @@ components:
       type: object
       properties:
         subject: {$ref: '#/components/schemas/Subject'}
-        resource: {type: string}
+        resource: {$ref: '#/components/schemas/Resource'}
         unit: {$ref: '#/components/schemas/Unit'}
         limit: {$ref: '#/components/schemas/Bound', description: With live grants}
         used: {$ref: '#/components/schemas/Amount'}
@@ -1469,7 +1472,7 @@ components:
         id: {$ref: '#/components/schemas/Id'}
         status: {enum: [held, committed, released, expired]}
         subject: {$ref: '#/components/schemas/Subject'}
-        resource: {type: string}
+        resource: {$ref: '#/components/schemas/Resource'}
         amount: {$ref: '#/components/schemas/Amount'}
         items: {$ref: '#/components/schemas/Items'}
         expiresAt: {$ref: '#/components/schemas/InstantOrNull'}
@@ -1493,7 +1496,7 @@ components:
         share: {type: [number, 'null'], description: A percentage of the limit}
         windowStart: {$ref: '#/components/schemas/Instant'}
         windowEnd: {$ref: '#/components/schemas/Instant'}
-        resource: {type: string, description: Only in a preview}
+        resource: {$ref: '#/components/schemas/Resource', description: Only in a preview}
     Report:
       type: object
       required: [accounts, asOf]
@@ -1515,7 +1518,7 @@ components:
       required: [domain]
       properties:
         domain: {type: string}
-        descriptors: {type: array, items: {type: object, additionalProperties: true}, description: As in a file of envoyproxy/ratelimit}
+        descriptors: {type: array, items: {type: object, required: [key], properties: {key: {type: string}}, additionalProperties: true}, description: As in a file of envoyproxy/ratelimit}
     EnvoyAnswer:
       type: object
       properties:
@@ -1527,11 +1530,11 @@ components:
       description: For each `by` the narrowest binds, by longest api, then subject, longest network, most labels and plan
       required: [api, limits]
       properties:
-        api: {type: string, description: May end in `*`}
+        api: {$ref: '#/components/schemas/Text', description: May end in `*`}
         by: {$ref: '#/components/schemas/By'}
-        user: {type: string}
+        user: {$ref: '#/components/schemas/Text'}
         subject: {$ref: '#/components/schemas/Subject'}
-        plan: {type: string}
+        plan: {$ref: '#/components/schemas/Text'}
         ip: {type: string, description: An address or a network}
         labels: {$ref: '#/components/schemas/Labels'}
         version: {$ref: '#/components/schemas/Version'}
@@ -1550,7 +1553,7 @@ components:
               burst: {$ref: '#/components/schemas/Amount', description: For token-bucket}
               counts: {enum: [cost, requests], description: cost unless given}
     By: {type: string, pattern: '^(caller|ip|all|type:.+|label:.+)$', description: 'Who shares one count; the caller unless given'}
-    Labels: {type: object, maxProperties: 8, additionalProperties: {type: string}}
+    Labels: {type: object, maxProperties: 8, propertyNames: {pattern: '^[A-Za-z0-9._:-]{1,64}$'}, additionalProperties: {type: string}}
     Callers: {type: array, items: {type: object, properties: {caller: {type: string}, api: {type: string}, count: {type: integer}}}}
     Call:
       type: object
@@ -1616,7 +1619,7 @@ components:
         type: {enum: [threshold, grace-started, grace-ended, recovered, credit-low, credit-spent]}
         credit: {$ref: '#/components/schemas/Amount', description: What was left of the subject's credits}
         subject: {$ref: '#/components/schemas/Subject'}
-        resource: {type: string}
+        resource: {$ref: '#/components/schemas/Resource'}
         unit: {$ref: '#/components/schemas/Unit'}
         threshold: {type: [integer, 'null']}
         used: {$ref: '#/components/schemas/Amount'}
@@ -1653,7 +1656,7 @@ components:
             type: object
             properties:
               subject: {$ref: '#/components/schemas/Subject'}
-              resource: {type: string}
+              resource: {$ref: '#/components/schemas/Resource'}
               status: {enum: [pending, corrected]}
               used: {type: integer}
               source: {type: integer}

@@ -48,7 +48,7 @@ public final class Fields {
             if (!known.contains(name)) {
                 String hint = known.isEmpty() ? "none is taken here" : "the fields are " + String.join(", ", known);
                 throw Problem.invalid("is not a known field; " + hint)
-                        .at(fields.pathOf(name.length() > 80 ? Problem.quote(name) : name));
+                        .at(fields.pathOf(name.isEmpty() || name.length() > 80 ? Problem.quote(name) : name));
             }
         }
         return fields;

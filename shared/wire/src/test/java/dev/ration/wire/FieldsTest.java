@@ -27,6 +27,7 @@ class FieldsTest {
             {"a": 9007199254740993}   | a: must be from 0 to
             {"a": 5.0000000000000001} | a: must be a whole number
             {"b": 5}                  | b: is not a known field; the fields are a
+            {"": 5}                   | '"": is not a known field; the fields are a'
             [5]                       | The body must be an object
             {"a": 1, "a": 2}          | The body is not valid JSON: Duplicate field 'a'
             {"a": 1} {}               | The body is not valid JSON: Trailing token
