@@ -6,7 +6,6 @@ import dev.ration.value.Texts;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.LocalDate;
-import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -54,12 +53,9 @@ final class LocalFormats {
             throw notAnAmount(cell);
         }
         String unit = parts.group(3);
-        String number = withAPoint(parts.group(1), cell, separator == ',' && unit.isEmpty() && parts.group(2) == null)
-                + Objects.requireNonNullElse(parts.group(2), "");
-        if (new BigDecimal(number).scale() < 0 && new BigDecimal(number).signum() > 0) {
-            throw Problem.invalid(cell + " is how a spreadsheet shortens a long number, so digits may be lost;"
-                    + " format the column as a number, and save the file again");
-        }
+        String number = parts.group(2) == null
+                ? withAPoint(parts.group(1), cell, separator == ',' && unit.isEmpty())
+                : writtenOut(parts.group(1), parts.group(2), cell);
         // A further 0 says that the point marks no thousands.
         String text = (Amounts.mayMarkThousands(number) ? number + "0" : number) + (unit.isEmpty() ? "" : " " + unit);
         if (!ofBytes && Amounts.isSize(text)) {
@@ -101,6 +97,19 @@ final class LocalFormats {
                     + " could start with the day or with the month; pass --date-order dmy or --date-order mdy");
         }
         return second <= 12;
+    }
+
+    /** Before an exponent nothing marks thousands. */
+    private static String writtenOut(String digits, String exponent, String cell) {
+        if (!digits.matches("\\d+([.,]\\d+)?")) {
+            throw notAnAmount(cell);
+        }
+        var number = new BigDecimal(digits.replace(',', '.') + exponent);
+        if (number.scale() < 0 && number.signum() > 0) {
+            throw Problem.invalid(cell + " is how a spreadsheet shortens a long number, so digits may be lost;"
+                    + " format the column as a number, and save the file again");
+        }
+        return number.toPlainString();
     }
 
     private String withAPoint(String digits, String cell, boolean commaMarksThousands) {

@@ -27,6 +27,8 @@ class LocalFormatsTest {
             0,125 GiB      | ; | 134217728
             1,024.5 kB     | , | 1024500
             1,234567E+6    | ; | 1234567
+            2.500E+03      | , | 2500
+            2,500E+03      | ; | 2500
             """)
     void aNumberIsReadInAnyLocale(String cell, char separator, long amount) {
         assertThat(formats.amount(cell, true, separator)).isEqualTo(amount);
