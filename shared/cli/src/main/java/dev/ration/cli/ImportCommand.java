@@ -118,7 +118,7 @@ final class ImportCommand extends Subcommand {
         }
     }
 
-    /** Profiles go from the top down, since members inherit them. Usage goes up, since a parent's includes its members'. */
+    /** Profiles go from the top down, since members inherit them. */
     private void load(
             List<List<ImportRow>> levels, Parents parents, Buckets byParent, Service service, List<String> resources)
             throws IOException {
@@ -136,11 +136,7 @@ final class ImportCommand extends Subcommand {
             });
             addSorted(members, sender);
         }
-        sender.flush();
-        for (int depth = levels.size() - 1; depth >= 0; depth--) {
-            levels.get(depth).stream().filter(ImportRow::hasUsage).forEach(sender::add);
-            sender.flush();
-        }
+        sender.finish(levels.stream().flatMap(List::stream).toList());
     }
 
     private static void addSorted(List<ImportRow> members, ImportSender sender) {

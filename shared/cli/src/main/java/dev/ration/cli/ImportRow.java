@@ -39,6 +39,11 @@ record ImportRow(long line, String subject, String parent, String plan, String e
         return new ImportRow(line, subject, parent, plan, email, anchor, other);
     }
 
+    /** Exports often have 0 for a parent that uses nothing by itself. */
+    ImportRow asParent() {
+        return withUsage(usage.stream().map(used -> used == 0 ? BLANK : used).toList());
+    }
+
     /** As the API takes it. */
     Map<String, Object> body(List<String> resources) {
         Map<String, Object> body = new HashMap<>(

@@ -1,5 +1,6 @@
 package dev.ration.cli;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.client.RationException;
 import dev.ration.client.UnavailableException;
 import dev.ration.wire.ImportJson;
@@ -7,8 +8,11 @@ import dev.ration.wire.Json;
 import dev.ration.wire.Route;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -22,6 +26,10 @@ final class ImportSender {
     private final List<String> resources;
     private final long total;
     private final List<ImportRow> waiting = new ArrayList<>();
+    /** The rows whose usage the service has left for later, by their depth, the deepest first. */
+    private final Map<Integer, List<ImportRow>> parents = new TreeMap<>(Comparator.reverseOrder());
+
+    private boolean parentsLater = true;
     private int mostRows;
     private int bytes;
     private long sent;
@@ -59,15 +67,30 @@ final class ImportSender {
         bytes += size;
     }
 
-    /** Returns when all that was added is stored. */
+    /**
+     * Sets the usage of the file's parents, and of those that only the service knows to be parents. It includes their
+     * members', so it comes last and from the bottom up. Depths are asked for anew, now that all have moved.
+     */
+    void finish(List<ImportRow> namedAsParents) {
+        flush();
+        List<ImportRow> all = new ArrayList<>(namedAsParents);
+        parents.values().forEach(all::addAll);
+        parents.clear();
+        all.stream().map(ImportRow::asParent).filter(ImportRow::hasUsage).forEach(this::add);
+        flush();
+        parentsLater = false;
+        for (List<ImportRow> level : parents.values()) {
+            level.forEach(this::add);
+            flush();
+        }
+    }
+
+    /** Returns when all that was added is stored, but for the usage of parents. */
     void flush() {
         while (!waiting.isEmpty()) {
             List<ImportRow> rows = waiting.subList(0, Math.min(mostRows, waiting.size()));
             try {
-                service.send(
-                        Route.IMPORT,
-                        rows.stream().map(row -> row.body(resources)).toList());
-                sent = Math.min(total, sent + rows.size());
+                send(rows);
                 rows.clear();
                 service.progress().update(String.format(Locale.ROOT, "Importing: %,d of %,d rows", sent, total));
             } catch (RationException e) {
@@ -78,6 +101,21 @@ final class ImportSender {
             }
         }
         bytes = 0;
+    }
+
+    private void send(List<ImportRow> rows) {
+        JsonNode answer = service.call(
+                Route.IMPORT,
+                "",
+                Map.of("parentsLater", Boolean.toString(parentsLater)),
+                rows.stream().map(row -> row.body(resources)).toList());
+        for (ImportRow row : rows) {
+            JsonNode depth = answer.path("later").get(row.subject());
+            if (depth != null) {
+                parents.computeIfAbsent(depth.asInt(), first -> new ArrayList<>()).add(row);
+            }
+        }
+        sent = Math.min(total, sent + answer.path("imported").asLong());
     }
 
     private RuntimeException stopped(RationException failure, List<ImportRow> rows) {

@@ -56,10 +56,7 @@ final class Parents {
         if (itself == null) {
             addToItsParent(row, row.usage());
         } else if (itself.row == null) {
-            // Exports often have 0 for a parent that uses nothing by itself.
-            itself.row = row.withUsage(row.usage().stream()
-                    .map(used -> used == 0 ? ImportRow.BLANK : used)
-                    .toList());
+            itself.row = row.asParent();
         }
     }
 

@@ -57,14 +57,48 @@ public final class Imports {
 
     /** No subject may be there twice. Their order means nothing. */
     public Uni<Void> load(String actor, List<Imported> rows) {
+        return profiles(actor, rows).chain(() -> usage.load(actor, rows));
+    }
+
+    /**
+     * Leaves out the usage of those that have children, since a member in a later request would move it. Gives them, each
+     * with how many ancestors it has.
+     */
+    public Uni<Map<Subject, Integer>> loadButParents(String actor, List<Imported> rows) {
+        return profiles(actor, rows)
+                .chain(childless -> Steps.all(
+                        rows.stream()
+                                .filter(row -> !row.usage().isEmpty() && !childless.contains(row.subject()))
+                                .toList(),
+                        Table.PAGE,
+                        this::depthIfParent))
+                .map(found -> found.stream()
+                        .flatMap(Optional::stream)
+                        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)))
+                .call(parents -> usage.load(
+                        actor,
+                        rows.stream()
+                                .filter(row -> !parents.containsKey(row.subject()))
+                                .toList()));
+    }
+
+    private Uni<Optional<Map.Entry<Subject, Integer>>> depthIfParent(Imported row) {
+        return ledger.newMembers()
+                .hasChildren(row.subject())
+                .chain(has -> has
+                        ? usage.depth(row).map(depth -> Optional.of(Map.entry(row.subject(), depth)))
+                        : Steps.just(Optional.<Map.Entry<Subject, Integer>>empty()));
+    }
+
+    /** Gives the subjects that were new, and so have no children. */
+    private Uni<Set<Subject>> profiles(String actor, List<Imported> rows) {
         return usage.check(rows)
                 .chain(() -> table.getAll(
                         rows.stream().map(row -> Profile.key(row.subject())).toList()))
-                .chain(stored -> profiles(actor, rows, stored))
-                .chain(() -> usage.load(actor, rows));
+                .chain(stored -> profiles(actor, rows, stored));
     }
 
-    private Uni<Void> profiles(String actor, List<Imported> rows, List<Item> stored) {
+    private Uni<Set<Subject>> profiles(String actor, List<Imported> rows, List<Item> stored) {
         Set<Subject> parents = rows.stream()
                 .flatMap(row -> Stream.ofNullable(row.edit().values().parent()))
                 .collect(Collectors.toSet());
@@ -84,8 +118,12 @@ public final class Imports {
         }
         return put(actor, changed)
                 .chain(() -> add(actor, fresh))
-                .chain(left -> put(actor, left))
-                .replaceWithVoid();
+                .call(left -> put(actor, left))
+                .map(left -> {
+                    Set<Subject> added = fresh.stream().map(Imported::subject).collect(Collectors.toCollection(HashSet::new));
+                    left.forEach(row -> added.remove(row.subject()));
+                    return added;
+                });
     }
 
     private Uni<?> put(String actor, List<Imported> rows) {

@@ -81,6 +81,12 @@ public final class UsageImport {
                         .chain(figures -> Steps.inTurn(deepestFirst(figures), level -> set(actor, level))));
     }
 
+    /** How many ancestors the subject has. The row must have some usage. */
+    Uni<Integer> depth(Imported row) {
+        return figure(row, row.usage().keySet().iterator().next())
+                .map(figure -> figure.chain().terms().size() - 1);
+    }
+
     private Uni<Figure> figure(Imported row, String resource) {
         return termsCache
                 .chain(row.subject(), resource, time.nowMillis(), Cached.TO_REFUSE_MILLIS)

@@ -6,6 +6,7 @@ import dev.ration.admin.Plans;
 import dev.ration.api.Handler;
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
+import dev.ration.terms.subject.Subject;
 import dev.ration.wire.ImportJson;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
@@ -23,9 +24,12 @@ public final class Import implements Handler {
 
     @Override
     public Uni<Reply> handle(Request request) {
+        boolean parentsLater = request.query("parentsLater").flag("parentsLater");
         List<Imported> rows = ImportJson.read(request.json());
         return plans.checkSubjects(rows, true, row -> row.edit().values().plan())
-                .chain(() -> imports.load(request.actor(), rows))
-                .map(done -> Reply.json(200, Map.of("imported", rows.size())));
+                .chain(() -> parentsLater
+                        ? imports.loadButParents(request.actor(), rows)
+                        : imports.load(request.actor(), rows).replaceWith(Map.<Subject, Integer>of()))
+                .map(left -> Reply.json(200, ImportJson.answer(rows.size(), left)));
     }
 }

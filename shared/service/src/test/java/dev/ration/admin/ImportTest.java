@@ -53,6 +53,19 @@ class ImportTest extends QuotaFixture {
     }
 
     @Test
+    void whenAskedItLeavesTheUsageOfParentsForLaterAndGivesTheirDepths() {
+        Stream.of("user", "team", "org").forEach(type -> limit(type, 100));
+        parent("team:a", "org:acme");
+        String rows = String.join(",", row("org:acme", null, 50), row("team:a", null, 40), row("user:ana", "team:a", 30));
+
+        has(
+                ration.post("/quota/import?parentsLater=true", "[" + rows + "]"),
+                200,
+                "imported=1 later/org:acme=0 later/team:a=1");
+        assertThat(usage("user:ana", "team:a", "org:acme")).containsExactly(30L, 30L, 30L);
+    }
+
+    @Test
     void aSecondRunWritesNothingAndTheFirstTakesFewWritesAndAuditEntries() {
         limit("user", 100);
         limit("org", 1000);

@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 
 /** The rows of an import: subjects as {@link SubjectJson} reads them, each with its {@code usage}. */
 public final class ImportJson {
@@ -39,5 +40,12 @@ public final class ImportJson {
             throw Problem.invalid("The body has more than " + MOST_FIGURES + " figures of usage");
         }
         return rows;
+    }
+
+    /** {@code left} are the parents whose usage was left out, with their depths. */
+    public static Map<String, Object> answer(int rows, Map<Subject, Integer> left) {
+        Map<String, Integer> later = new TreeMap<>();
+        left.forEach((subject, depth) -> later.put(subject.name(), depth));
+        return Map.of("imported", rows - left.size(), "later", later);
     }
 }

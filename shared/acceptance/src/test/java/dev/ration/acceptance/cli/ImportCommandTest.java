@@ -112,10 +112,7 @@ class ImportCommandTest {
 
     @Test
     void rowsGoInSeveralRequestsAndWhatOnlyTheServiceCanRefuseIsGivenWithItsLine() throws IOException {
-        String members = IntStream.range(0, 1100)
-                .mapToObj(i -> "member:" + i + "#,firm:#,2\n")
-                .collect(joining());
-        String file = "subject,parent,imported\n" + members;
+        String file = "subject,parent,imported\n" + members("member:%d#,firm:#,2\n");
 
         assertThat(load(file, UTF_8, "--dry-run")).endsWith("Checked 1,100 rows. Nothing was changed.");
         assertThat(used("firm:#")).isZero();
@@ -124,6 +121,20 @@ class ImportCommandTest {
         assertThat(load("subject,imported\nfirm:other#,1\nfirm:#,5", UTF_8))
                 .startsWith("1 ")
                 .contains("users.csv:3: imported: the descendants of firm:# use 2200");
+    }
+
+    @Test
+    void aParentThatOnlyTheServiceKnowsAsOneGetsItsTotalThoughItsMembersComeInLaterRequests() throws IOException {
+        load("subject,parent\ncrew:#,firm:#\n" + members("member:%d#,crew:#\n"), UTF_8);
+        String file = "subject,imported\nfirm:#,%d\ncrew:#,%d\n";
+
+        assertThat(load(file.formatted(9000, 6000) + members("member:%d#,5\n"), UTF_8))
+                .startsWith("0 ");
+        assertThat(Stream.of("firm:#", "crew:#").map(this::used)).containsExactly(9000L, 6000L);
+
+        assertThat(load(file.formatted(0, 1200) + members("member:%d#,1\n"), UTF_8))
+                .startsWith("0 ");
+        assertThat(Stream.of("firm:#", "crew:#").map(this::used)).containsExactly(4200L, 1200L);
     }
 
     @Test
@@ -137,6 +148,11 @@ class ImportCommandTest {
                 .isEqualTo("Recounted");
         assertThat(ration("correct", "member:bo" + own, "imported", "-", "--reason", "r"))
                 .startsWith("2 error: USED");
+    }
+
+    /** More than go in one request. */
+    private static String members(String row) {
+        return IntStream.range(0, 1100).mapToObj(row::formatted).collect(joining());
     }
 
     private long used(String subject) {

@@ -60,6 +60,10 @@ public final class NewMembers {
                                 begun.member(), Moves.ending(begun.profile()).set(Profile.PARENT, parent.name()))));
     }
 
+    public Uni<Boolean> hasChildren(Subject subject) {
+        return hierarchy.hasChildren(subject);
+    }
+
     /** The mark comes first: a charge or a child that comes after it waits, and one from before it is found. */
     private Uni<Optional<Begun>> begin(Member member, Subject parent) {
         Subject subject = member.subject();
