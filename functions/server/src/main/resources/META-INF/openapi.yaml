@@ -88,7 +88,7 @@ paths:
         content:
           application/json:
             schema:
-              anyOf: [{$ref: '#/components/schemas/Profile'}, {type: array, items: {$ref: '#/components/schemas/Profile'}}]
+              anyOf: [{$ref: '#/components/schemas/Profile'}, {type: array, items: {$ref: '#/components/schemas/Profile'}}, {$ref: '#/components/schemas/SubjectsUnderPolicies'}]
             example: {subject: 'user:ana', parent: 'org:acme', plan: team, email: ana@example.com, anchor: '2027-01-31'}
       responses:
         '200':
@@ -281,6 +281,8 @@ paths:
       tags: [Policies and subjects]
       x-roles: [admin]
       summary: Load many subjects and their usage, and notify nobody
+      parameters:
+        - {name: parentsLater, in: query, schema: {type: boolean}, description: 'Leave out the usage of subjects that have children, and list them in `later`'}
       requestBody:
         required: true
         content:
@@ -293,7 +295,7 @@ paths:
           content:
             application/json:
               schema: {$ref: '#/components/schemas/Imported'}
-              example: {imported: 1}
+              example: {imported: 1, later: {}}
         default: {$ref: '#/components/responses/Problem'}
 
   /quota/check:
@@ -1360,10 +1362,18 @@ components:
         email: {type: [string, 'null'], minLength: 1}
         anchor: {type: [string, 'null'], format: date}
         usage: {type: object, additionalProperties: {$ref: '#/components/schemas/Amount'}, description: 'By resource, with that of its descendants'}
+    SubjectsUnderPolicies:
+      type: object
+      description: Only for a preview, which then supposes that the policies have been put first
+      required: [subjects, policies]
+      properties:
+        subjects: {type: array, items: {$ref: '#/components/schemas/Profile'}}
+        policies: {type: array, items: {$ref: '#/components/schemas/Policy'}}
     Imported:
       type: object
       properties:
         imported: {type: integer}
+        later: {type: object, additionalProperties: {type: integer}, description: 'The parents whose usage was left out, each with how many ancestors it has'}
     Correction:
       type: object
       required: [subject, resource, used, reason]

@@ -26,10 +26,15 @@ record Effect(
     /** For each change that can: those of policies, and of subjects' plans and parents. */
     static Map<Change, Effect> of(List<List<Change>> requests, Service service) {
         Map<Change, Effect> effects = new HashMap<>();
+        List<JsonNode> policies = requests.stream()
+                .flatMap(List::stream)
+                .filter(change -> change.section() == Section.POLICIES && change.action() != Change.Action.REMOVE)
+                .map(Change::entry)
+                .toList();
         for (List<Change> request : requests) {
             List<Change> changes = request.stream().filter(Effect::movesALimit).toList();
             if (!changes.isEmpty()) {
-                ask(changes, service, effects);
+                ask(changes, policies, service, effects);
                 service.progress().update("Previewing: " + effects.size() + " changes so far");
             }
         }
@@ -60,9 +65,9 @@ record Effect(
     }
 
     /** The key may not be an admin's, and a change may be refused until an earlier one has been made. */
-    private static void ask(List<Change> changes, Service service, Map<Change, Effect> effects) {
+    private static void ask(List<Change> changes, List<JsonNode> policies, Service service, Map<Change, Effect> effects) {
         try {
-            JsonNode answer = preview(changes, service);
+            JsonNode answer = preview(changes, policies, service);
             for (int i = 0; i < changes.size(); i++) {
                 effects.put(
                         changes.get(i),
@@ -80,14 +85,17 @@ record Effect(
         }
     }
 
-    private static JsonNode preview(List<Change> changes, Service service) {
+    /** Subjects are put after {@code policies}, and so are previewed under them. */
+    private static JsonNode preview(List<Change> changes, List<JsonNode> policies, Service service) {
         Change first = changes.get(0);
         if (first.action() != Change.Action.REMOVE) {
+            List<JsonNode> entries = changes.stream().map(Change::entry).toList();
+            boolean underOthers = first.section() == Section.SUBJECTS && !policies.isEmpty();
             return service.call(
                     first.section().put,
                     "",
                     PREVIEW,
-                    changes.stream().map(Change::entry).toList());
+                    underOthers ? Map.of("subjects", entries, "policies", policies) : entries);
         }
         Map<String, String> query = first.section().identity(first.entry());
         query.putAll(PREVIEW);

@@ -7,6 +7,7 @@ import dev.ration.quota.report.Reports;
 import dev.ration.table.Table;
 import dev.ration.table.TableKeys;
 import dev.ration.terms.Policy;
+import dev.ration.terms.PolicyDraft;
 import dev.ration.terms.PolicySet;
 import dev.ration.terms.Resource;
 import dev.ration.terms.Scope;
@@ -72,8 +73,6 @@ public final class Previews {
 
     /** A resource that is new, or gets another window, starts with no usage. */
     Uni<Preview> ofPut(List<Policy> put, Map<String, Resource> resources, PolicySet policySet) {
-        Map<Scope, Optional<Policy>> changed = new LinkedHashMap<>();
-        put.forEach(policy -> changed.put(policy.scope(), Optional.of(policy)));
         List<Resource> kept = resources.values().stream()
                 .filter(resource -> resource.window()
                         .equals(policySet
@@ -82,15 +81,17 @@ public final class Previews {
                                 .window()))
                 .flatMap(resource -> Stream.ofNullable(policySet.resources().get(resource.name())))
                 .toList();
-        return ofPolicies(changed, kept, policySet);
+        return ofPolicies(putting(put), kept, policySet);
     }
 
     Uni<Preview> ofRemoval(Scope scope, Resource resource, PolicySet policySet) {
         return ofPolicies(Map.of(scope, Optional.empty()), List.of(resource), policySet);
     }
 
-    /** By the plans that they and their descendants would be on. */
-    Uni<Preview> ofSubjects(List<ProfileEdit> all) {
+    /** By the plans that they and their descendants would be on, once the policies in {@code first} have been put. */
+    Uni<Preview> ofSubjects(List<ProfileEdit> all, List<PolicyDraft> first) {
+        Map<Scope, Optional<Policy>> policies =
+                putting(first.stream().map(PolicyDraft::policy).toList());
         Map<Subject, ProfileEdit> edits = new HashMap<>();
         Map<Subject, Integer> places = new LinkedHashMap<>();
         for (int i = 0; i < all.size(); i++) {
@@ -108,12 +109,14 @@ public final class Previews {
         return Steps.all(named, subject -> table.query(TableKeys.links(subject.name(), TableKeys.Link.CHILD), null, 1))
                 .map(pages -> pages.stream().anyMatch(page -> !page.items().isEmpty()))
                 .chain(inherited -> termsCache.policySet(0).chain(policySet -> {
-                    var after = new Supposition(termsCache, policySet, Map.of(), edits);
+                    var before = new Supposition(termsCache, policySet, policies, Map.of());
+                    var after = new Supposition(termsCache, policySet, policies, edits);
                     List<Reach> reaches = policySet.resources().values().stream()
+                            .filter(resource -> first.stream().noneMatch(draft -> givesAnotherWindow(draft, resource)))
                             .map(resource -> new Reach(
                                     resource, named, type -> inherited, lowest(after.generalPolicies(), resource)))
                             .toList();
-                    return examine(reaches, policySet, after, nearest);
+                    return examine(reaches, before, after, nearest);
                 }));
     }
 
@@ -143,7 +146,7 @@ public final class Previews {
                 .toList();
         return examine(
                 reaches,
-                policySet,
+                new Supposition(termsCache, policySet, Map.of(), Map.of()),
                 after,
                 (was, would) -> Stream.of(would, was)
                         .flatMap(each -> Stream.ofNullable(each.terms().policy()))
@@ -153,8 +156,7 @@ public final class Previews {
                         .orElse(0));
     }
 
-    private Uni<Preview> examine(List<Reach> reaches, PolicySet policySet, Supposition after, Blame blame) {
-        var before = new Supposition(termsCache, policySet, Map.of(), Map.of());
+    private Uni<Preview> examine(List<Reach> reaches, Supposition before, Supposition after, Blame blame) {
         long now = time.nowMillis();
         return Steps.all(reaches, 1, reach -> examine(reach, before, after, blame))
                 .map(each -> new Preview(
@@ -198,6 +200,18 @@ public final class Previews {
                                                 resource.name(),
                                                 row.under(would.terms().limit()),
                                                 blame.cause(was, would)))));
+    }
+
+    private static Map<Scope, Optional<Policy>> putting(List<Policy> policies) {
+        Map<Scope, Optional<Policy>> changed = new LinkedHashMap<>();
+        policies.forEach(policy -> changed.put(policy.scope(), Optional.of(policy)));
+        return changed;
+    }
+
+    private static boolean givesAnotherWindow(PolicyDraft draft, Resource resource) {
+        return draft.policy().scope().resource().equals(resource.name())
+                && draft.window() != null
+                && !resource.window().equals(draft.window());
     }
 
     private static boolean isOver(ReportRow row, Supposed supposed) {

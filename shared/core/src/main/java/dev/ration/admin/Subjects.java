@@ -15,6 +15,7 @@ import dev.ration.table.PageTokens;
 import dev.ration.table.Table;
 import dev.ration.table.TableKeys;
 import dev.ration.table.Update;
+import dev.ration.terms.PolicyDraft;
 import dev.ration.terms.Restart;
 import dev.ration.terms.TermsCache;
 import dev.ration.terms.subject.Profile;
@@ -116,8 +117,9 @@ public final class Subjects {
                 .map(runs -> runs.stream().flatMap(List::stream).toList());
     }
 
-    public Uni<Previews.Preview> preview(List<ProfileEdit> edits) {
-        return previews.ofSubjects(edits);
+    /** As if the policies in {@code first} had been put. */
+    public Uni<Previews.Preview> preview(List<ProfileEdit> edits, List<PolicyDraft> first) {
+        return previews.ofSubjects(edits, first);
     }
 
     public Uni<Profile> find(Subject subject) {

@@ -5,6 +5,7 @@ import dev.ration.problem.Code;
 import dev.ration.problem.Problem;
 import dev.ration.quota.Demand;
 import dev.ration.value.Names;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +20,11 @@ public record KeyScope(boolean limited, Names resources, Names apis) {
     /** Gives the resource, or throws 403. */
     public String resource(String name) {
         return within(resources, "resource", name);
+    }
+
+    /** For a listing: the resource that was asked for, or with none all of the key's. May throw 403. */
+    public Names narrowedTo(@Nullable String resource) {
+        return resource == null ? resources : new Names(List.of(resource(resource)));
     }
 
     /** Gives the API, or throws 403. */

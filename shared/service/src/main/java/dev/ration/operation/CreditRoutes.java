@@ -61,10 +61,7 @@ public final class CreditRoutes {
     public Uni<Reply> list(Request request) {
         Fields query = request.query("subject", "resource");
         Subject subject = query.required("subject", Subject::parse);
-        String resource = query.optional("resource", Resource::parseName);
-        Names resources = resource == null
-                ? request.scope().resources()
-                : new Names(List.of(request.scope().resource(resource)));
+        Names resources = request.scope().narrowedTo(query.optional("resource", Resource::parseName));
         return credits.live(subject)
                 .map(live -> live.stream()
                         .filter(balance -> resources.includes(balance.credit().resource()))

@@ -22,11 +22,9 @@ import java.util.stream.Stream;
 /** Writes, lists and deletes policies. */
 public final class PolicyRoutes {
     private final Policies policies;
-
     private final Plans plans;
 
     public PolicyRoutes(Policies policies, Plans plans) {
-
         this.policies = policies;
         this.plans = plans;
     }
@@ -47,13 +45,8 @@ public final class PolicyRoutes {
 
     public Uni<Reply> list(Request request) {
         Fields query = request.query("resource", "next");
-        String resource = query.optional("resource", Resource::parseName);
-        return policies.list(
-                        resource == null
-                                ? request.scope().resources()
-                                : new Names(List.of(request.scope().resource(resource))),
-                        query.optional("next", token -> token),
-                        Table.PAGE)
+        Names resources = request.scope().narrowedTo(query.optional("resource", Resource::parseName));
+        return policies.list(resources, Paging.next(query), Table.PAGE)
                 .map(listing -> Reply.listing("policies", listing, PolicyRoutes::json));
     }
 

@@ -7,11 +7,14 @@ import dev.ration.admin.Subjects;
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
 import dev.ration.problem.Problem;
+import dev.ration.terms.PolicyDraft;
 import dev.ration.terms.subject.Profile;
 import dev.ration.terms.subject.ProfileEdit;
 import dev.ration.terms.subject.Subject;
 import dev.ration.value.Texts;
 import dev.ration.wire.Fields;
+import dev.ration.wire.Json;
+import dev.ration.wire.PolicyJson;
 import dev.ration.wire.ReportJson;
 import dev.ration.wire.SubjectJson;
 import io.smallrye.mutiny.Uni;
@@ -23,11 +26,9 @@ import org.jspecify.annotations.Nullable;
 public final class SubjectRoutes {
     private final Subjects subjects;
     private final Erasure erasure;
-
     private final Plans plans;
 
     public SubjectRoutes(Subjects subjects, Erasure erasure, Plans plans) {
-
         this.subjects = subjects;
         this.erasure = erasure;
         this.plans = plans;
@@ -36,12 +37,19 @@ public final class SubjectRoutes {
     public Uni<Reply> put(Request request) {
         boolean preview = request.query("preview").flag("preview");
         JsonNode body = request.json();
+        if (preview && body.has("subjects")) {
+            Fields both = Fields.of(body, "", List.of("subjects", "policies"));
+            return preview(
+                    both.list("subjects", Json.LONGEST_ARRAY, SubjectJson::readRequest),
+                    true,
+                    both.list("policies", Json.LONGEST_ARRAY, PolicyJson::read));
+        }
         List<ProfileEdit> edits = Fields.oneOrMany(body, SubjectJson::readRequest);
-        return plans.checkSubjects(edits, body.isArray(), edit -> edit.values().plan())
-                .chain(() -> preview
-                        ? subjects.preview(edits).map(found -> Reply.json(200, ReportJson.write(found, edits.size())))
-                        : subjects.put(request.actor(), edits)
-                                .map(profiles -> Reply.oneOrMany(body, profiles, SubjectJson::write)));
+        return preview
+                ? preview(edits, body.isArray(), List.of())
+                : checkPlans(edits, body.isArray())
+                        .chain(() -> subjects.put(request.actor(), edits))
+                        .map(profiles -> Reply.oneOrMany(body, profiles, SubjectJson::write));
     }
 
     public Uni<Reply> get(Request request) {
@@ -59,7 +67,7 @@ public final class SubjectRoutes {
         }
         return subject != null
                 ? subjects.find(subject).map(profile -> Reply.json(200, shown(profile, request)))
-                : subjects.list(query.optional("next", token -> token))
+                : subjects.list(Paging.next(query))
                         .map(listing -> Reply.listing("subjects", listing, profile -> shown(profile, request)));
     }
 
@@ -67,6 +75,16 @@ public final class SubjectRoutes {
         Subject subject = request.query("subject").required("subject", Subject::parse);
         return erasure.delete(request.actor(), subject, blocksToo)
                 .map(done -> Reply.json(200, Map.of("subject", subject.name(), "deleted", true)));
+    }
+
+    private Uni<Reply> preview(List<ProfileEdit> edits, boolean array, List<PolicyDraft> first) {
+        return checkPlans(edits, array)
+                .chain(() -> subjects.preview(edits, first))
+                .map(found -> Reply.json(200, ReportJson.write(found, edits.size())));
+    }
+
+    private Uni<Void> checkPlans(List<ProfileEdit> edits, boolean array) {
+        return plans.checkSubjects(edits, array, edit -> edit.values().plan());
     }
 
     private Uni<Reply> search(Fields query, Request request) {

@@ -284,6 +284,11 @@ class CommandLineTest {
         assertThat(run(as(RationServer.VIEWER_KEY), "apply", file.toString(), "--dry-run")
                         .ok())
                 .contains("effect on accounts unknown");
+        String downgrade = """
+                policies: [{resource: storage, subjectType: shop, plan: stall, limit: 1 kB}]
+                subjects: [{subject: 'shop:a', plan: stall}]""";
+        assertThat(apply(downgrade, "--dry-run").ok())
+                .containsSubsequence("would put 0 accounts over", "shop:a", "would put 1 account over");
     }
 
     @Test

@@ -78,6 +78,16 @@ class PreviewTest extends ReportFixture {
     }
 
     @Test
+    void aChangeOfPlanIsJudgedByThePoliciesThatAreToBePutFirst() {
+        String body = "{'subjects':[{'subject':'user:large','plan':'small'}],"
+                + "'policies':[{'resource':'storage','subjectType':'user','plan':'small','limit':10%s}]}";
+
+        has(ration.put("/quota/subjects?preview=true", body.formatted("")), 200, "wouldBeOver=1 accounts/0/limit=10");
+        has(ration.put("/quota/subjects?preview=true", body.formatted(",'window':'day'")), 200, "wouldBeOver=0");
+        ration.put("/quota/subjects", body.formatted("")).expect(400);
+    }
+
+    @Test
     void itRefusesWhatTheChangeWould() {
         has(
                 ration.put(POLICIES, "{'resource':'storage','subjectType':'user','limit':5,'window':'day'}"),
