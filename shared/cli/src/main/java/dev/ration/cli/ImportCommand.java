@@ -63,9 +63,6 @@ final class ImportCommand extends Subcommand {
             if (!dryRun) {
                 load(levels, parents, byParent, service, columns.resources());
             }
-        } catch (ImportSender.Refused refused) {
-            progress().say("error: " + Human.printable(String.valueOf(refused.getMessage())));
-            return Exit.FAILED;
         } catch (IOException | UncheckedIOException e) {
             throw Problem.invalid(path + " could not be read, or copied to the temporary folder: " + e);
         }

@@ -34,13 +34,6 @@ final class ImportSender {
     private int bytes;
     private long sent;
 
-    /** The service refused a row, for what it has stored. */
-    static final class Refused extends RuntimeException {
-        Refused(String message) {
-            super(message);
-        }
-    }
-
     /** {@code total} is how many rows the file has. A parent's may be sent twice. */
     ImportSender(Service service, Path file, List<String> resources, long total) {
         this.service = service;

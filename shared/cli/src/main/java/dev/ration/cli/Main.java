@@ -104,10 +104,13 @@ public final class Main {
     }
 
     private static int explain(Exception failure, PrintWriter err) throws Exception {
-        if (!(failure instanceof Problem || failure instanceof RationException)) {
+        if (!(failure instanceof Problem || failure instanceof RationException || failure instanceof Refused)) {
             throw failure;
         }
         String.valueOf(failure.getMessage()).lines().forEach(line -> err.println("error: " + Human.printable(line)));
+        if (failure instanceof Refused) {
+            return Exit.FAILED;
+        }
         if (!(failure instanceof RationException refusal) || refusal.status() == 400) {
             return Exit.WRONG_INPUT;
         }

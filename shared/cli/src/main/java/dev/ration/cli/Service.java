@@ -55,16 +55,21 @@ record Service(URI uri, Credentials credentials, RationClient client, Progress p
     }
 
     JsonNode call(Route route, Map<String, String> query) {
-        return client.call(route.method(), route.path(), query, null);
+        return call(route, "", query, null);
     }
 
     JsonNode send(Route route, Object body) {
-        return client.call(route.method(), route.path(), Map.of(), body);
+        return call(route, "", Map.of(), body);
     }
 
-    /** For a route with one placeholder, whose value needs no escaping. */
+    /** {@code pathValue} is for a route with one placeholder, and needs no escaping. */
     JsonNode call(Route route, String pathValue, Map<String, String> query, @Nullable Object body) {
-        return client.call(route.method(), route.path().replaceFirst("\\{\\w+}", pathValue), query, body);
+        JsonNode answer = client.call(route.method(), route.path().replaceFirst("\\{\\w+}", pathValue), query, body);
+        // The client gives a refusal by a limit as an answer.
+        if (answer.path("status").asInt() == 429) {
+            throw new Refused(answer.path("detail").asText());
+        }
+        return answer;
     }
 
     /** The entries of every page. */

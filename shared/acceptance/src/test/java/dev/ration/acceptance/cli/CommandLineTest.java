@@ -317,6 +317,10 @@ class CommandLineTest {
         Run refused = ration("extend", "up", "--amount", "30GB");
         assertThat(refused.exit()).isEqualTo(1);
         assertThat(refused.err()).contains("short of storage");
+        use("user:full", 15_000_000_000L);
+        Run noRoom = ration("transfer", "user:giver", "user:full", "storage", "1GB");
+        assertThat(noRoom.exit()).isEqualTo(1);
+        assertThat(noRoom.err()).contains("user:full is 1000000000 short of storage");
     }
 
     @Test
