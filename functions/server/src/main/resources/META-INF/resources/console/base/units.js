@@ -23,6 +23,12 @@ export function amount(value, unit = 'count') {
   return `${Number((BigInt(value) * 100n) / BigInt(size)) / 100} ${name}`;
 }
 
+/** Rounded up, for an amount that must be enough. */
+export function enough(value, unit = 'count') {
+  const step = unit === 'bytes' ? (DECIMAL.findLast((known) => value >= known.size)?.size ?? 100) / 100 : 1;
+  return amount(Math.ceil(value / step) * step, unit);
+}
+
 /** A spelling that a form reads back as the very same amount. */
 export function exactly(value, unit = 'count') {
   if (typeof value !== 'number') return value;

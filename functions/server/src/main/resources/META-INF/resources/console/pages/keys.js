@@ -12,9 +12,9 @@ import { Loaded } from '../parts/loaded.js';
 import { date, relative } from '../parts/time.js';
 
 const ROLES = {
-  viewer: 'Reads everything.',
+  viewer: 'Reads all but keys and backups.',
   support: 'Reads, gives grants and credits, and resets callers.',
-  service: 'Reads, decides, and writes subjects.',
+  service: 'Reads, decides, gives credits, and writes subjects.',
   admin: 'Does everything.',
 };
 
@@ -35,7 +35,7 @@ const COLUMNS = {
   '': (key) => button('Revoke', () => open(RevokeKey, { made: key }), key.name),
 };
 
-const findKey = async (isWanted) => (await getPages('/keys', 'keys', {}, 10)).entries.find(isWanted);
+const readKeys = async () => (await getPages('/keys', 'keys', {}, 10)).entries;
 
 const unseenKey = ({ name, createdAt }) =>
   html`<p>A key for ${name} was made ${relative(createdAt)}. It cannot be shown: revoke it, and make another.</p>`;
@@ -65,6 +65,12 @@ function MakeKey() {
   const [values, change] = useValues({ name: '', role: 'viewer', validFor: '', resources: '', apis: '' });
   const name = values.name.trim();
   const listed = (text) => (readList(text).length ? readList(text) : null);
+  // In a rotation the key in use has the same name, and must not be taken for the one whose answer was lost.
+  const earlier = useRef();
+  async function check() {
+    earlier.current ??= (await readKeys()).map(({ id }) => id);
+  }
+  const readMade = async () => (await readKeys()).find((key) => key.name === name && !earlier.current.includes(key.id));
   function submit() {
     const validFor = values.validFor.trim() && readDuration('validFor', values.validFor);
     return call('POST', '/keys', {
@@ -77,12 +83,10 @@ function MakeKey() {
       }),
     });
   }
-  const stored = () =>
-    html`<${Stored} read=${() => findKey((key) => key.name === name)} draw=${unseenKey}
-      none="No key has this name." />`;
+  const stored = () => html`<${Stored} read=${readMade} draw=${unseenKey} none="No new key has this name." />`;
   return html`
     <${Ask} title="Make a key" action="Make" done="Made." then=${(made) => open(NewKey, { made })}
-      ...${{ values, change, submit, stored }}>
+      ...${{ values, change, check, submit, stored }}>
       <div class="fields">
         <${Input} name="name" label="Name" required hint="The audit shows it." />
         <${Choice} name="role" label="Role" options=${Object.keys(ROLES)} hint=${ROLES[values.role]} />
@@ -98,7 +102,7 @@ function MakeKey() {
 
 const RevokeKey = ({ made }) => html`
   <${Remove} what="the key of ${made.name}" action="Revoke" done="Revoked." path="/keys/${encodeURIComponent(made.id)}"
-    read=${() => findKey((key) => key.id === made.id)}>
+    read=${async () => (await readKeys()).some(({ id }) => id === made.id)}>
     <p>Every server refuses it within a second. This cannot be undone.</p>
   <//>`;
 

@@ -11,7 +11,8 @@ import { Health, useHealth } from '../jobs/health.js';
 import { Bars, toneOfShare } from '../parts/bars.js';
 import { Card, quiet, subjectLink, Title } from '../parts/layout.js';
 import { Loaded } from '../parts/loaded.js';
-import { reportAge } from './reports.js';
+import { reportAge } from '../parts/time.js';
+import { ownUse } from '../subject/record.js';
 
 const NEAREST = 10;
 const CALLERS = 5;
@@ -39,8 +40,9 @@ async function readNearest() {
   };
 }
 
-function nearestBar({ subject, resource, unit, used, fromCredit = 0, limit }) {
-  const value = used - fromCredit;
+function nearestBar(account) {
+  const { subject, resource, unit, limit } = account;
+  const value = ownUse(account);
   return {
     id: `${resource} ${subject}`,
     name: subjectLink(subject),

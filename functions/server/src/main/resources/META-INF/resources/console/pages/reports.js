@@ -7,30 +7,26 @@ import { amount, isUnlimited, percent } from '../base/units.js';
 import { Choice, Input, inWords } from '../forms/fields.js';
 import { meter, toneOfShare } from '../parts/bars.js';
 import { Filters, instantOf } from '../parts/filters.js';
-import { button, Card, note, quiet, subjectLink, Table, Title } from '../parts/layout.js';
+import { button, Card, quiet, subjectLink, Table, Title } from '../parts/layout.js';
 import { Loaded } from '../parts/loaded.js';
-import { date, relative } from '../parts/time.js';
+import { date, reportAge } from '../parts/time.js';
+import { ownUse } from '../subject/record.js';
 
 const PATH = '/quota/report';
 const PAGE = 50;
 
-/** A report whose index is still being built is dated 1970. */
-export const reportAge = (asOf) =>
-  Date.parse(asOf) === 0
-    ? note('warn', 'Accounts are still being indexed, so some are missing.')
-    : quiet('As of ', relative(asOf), '.');
-
-function share({ used, fromCredit = 0, limit }) {
+function share(account) {
+  const { limit } = account;
   if (isUnlimited(limit)) return null;
-  const own = used - fromCredit;
+  const own = ownUse(account);
   return html`<div
     class="share">${meter(toneOfShare(own, limit), limit, own)}<span>${percent(own, limit)}</span></div>`;
 }
 
-export function AccountTable({ accounts, unit, parents, empty }) {
+function AccountTable({ accounts, unit, empty }) {
   const columns = {
     Subject: (account) => subjectLink(account.subject),
-    Parent: parents && ((account) => account.parent && subjectLink(account.parent)),
+    Parent: (account) => account.parent && subjectLink(account.parent),
     Used: (account) => amount(account.used, unit),
     'From credit':
       accounts.some((account) => account.fromCredit) && ((account) => amount(account.fromCredit ?? 0, unit)),
@@ -77,7 +73,7 @@ function Report({ query, resources }) {
   const failure = load.failure?.field ? load.failure : null;
   const draw = ({ entries, asOf, more, query: answered }) => html`
     ${entries[0]?.windowStart && answered.at && quiet('The window from ', date(entries[0].windowStart), '.')}
-    <${AccountTable} accounts=${entries} unit=${resources.get(answered.resource)?.unit} parents
+    <${AccountTable} accounts=${entries} unit=${resources.get(answered.resource)?.unit}
       empty=${more ? 'No account matches so far.' : 'No account matches.'} />
     ${reportAge(asOf)}`;
   return html`

@@ -5,17 +5,17 @@ import { amount } from '../base/units.js';
 import { open } from '../forms/dialog.js';
 import { button, Card, note, Table } from '../parts/layout.js';
 import { relative } from '../parts/time.js';
-import { EndGift, GiftForm } from './gift.js';
+import { EndGift, GiftForm, lackAbove } from './gift.js';
 import { readCredits, takesCredit, unitOf } from './record.js';
 
-function result({ resource, credit, unit }, size, until) {
+function result(standing, size, until) {
+  const { resource, remaining, credit, unit } = standing;
   const figures = `from ${amount(credit ?? 0, unit)} to ${amount((credit ?? 0) + size, unit)}`;
   const end = until ? `expires on ${until}` : 'does not expire';
-  return note(
-    'good',
-    `The credit of ${resource} rises ${figures}. `,
-    `It is spent once, after each window's own allowance, and ${end}.`,
-  );
+  const rise = `The credit of ${resource} rises ${figures}. `;
+  const terms = `It is spent once, after each window's own allowance, and ${end}.`;
+  const lack = lackAbove(standing, remaining + (credit ?? 0) + size);
+  return [note(lack ? 'plain' : 'good', rise, terms), lack];
 }
 
 const CREDIT = {

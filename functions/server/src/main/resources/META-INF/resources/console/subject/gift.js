@@ -7,7 +7,7 @@ import { Checkbox, Choice, Input, useValues } from '../forms/fields.js';
 import { amountHint, ifReadable, mistake, readAmount, readSeconds } from '../forms/readers.js';
 import { Remove } from '../forms/remove.js';
 import { Stored } from '../forms/stored.js';
-import { quiet } from '../parts/layout.js';
+import { note, quiet, subjectLink } from '../parts/layout.js';
 import { ownUse } from './record.js';
 
 const fullness = (standing) =>
@@ -16,6 +16,17 @@ const fullness = (standing) =>
 function positive(field, value) {
   if (value === 0) throw mistake(field, 'Enter more than 0.');
   return value;
+}
+
+/** A warning if an ancestor has less left than the `room` that a gift would make for the subject. */
+export function lackAbove({ above, unit }, room) {
+  const left = above?.available ?? Infinity;
+  if (left >= room) return null;
+  const lack =
+    left === 0
+      ? ' is full, so this alone will have no effect.'
+      : ` has only ${amount(left, unit)} left, so no more than that can be used.`;
+  return note('warn', subjectLink(above.limitedBy), lack, ' Grant to it for more.');
 }
 
 const readGift = async (kind, subject, id) => (await kind.read(subject)).find((gift) => gift.id === id);

@@ -1,32 +1,26 @@
 // A subject's temporary increases.
 import { html } from '../base/preact.js';
 import { may } from '../base/session.js';
-import { amount, isUnlimited } from '../base/units.js';
+import { amount, enough, isUnlimited } from '../base/units.js';
 import { open } from '../forms/dialog.js';
-import { button, Card, note, subjectLink, Table } from '../parts/layout.js';
+import { button, Card, note, Table } from '../parts/layout.js';
 import { relative } from '../parts/time.js';
-import { EndGift, GiftForm } from './gift.js';
+import { EndGift, GiftForm, lackAbove } from './gift.js';
 import { ownUse, readGrants, unitOf } from './record.js';
 
 function result(standing, size, until) {
-  const { resource, limit, reserved, shadow, above, unit } = standing;
+  const { resource, limit, reserved, shadow, unit } = standing;
   const room = limit + size - ownUse(standing) - reserved;
   const figures = `from ${amount(limit, unit)} to ${amount(limit + size, unit)}`;
   const rise = `The limit of ${resource} rises ${figures}${until ? `, until ${until}` : ''}.`;
-  const left = above?.available ?? Infinity;
-  if (left < room) {
-    const lack =
-      left === 0
-        ? ' is full, so this alone will have no effect.'
-        : ` has only ${amount(left, unit)} left, so no more than that can be used.`;
-    return [note('plain', rise), note('warn', subjectLink(above.limitedBy), lack, ' Grant to it for more.')];
-  }
+  const lack = lackAbove(standing, room);
+  if (lack) return [note('plain', rise), lack];
   if (shadow)
     return [note('plain', rise), note('warn', 'This limit is a shadow policy, which refuses nothing anyway.')];
   if (room > 0) return note('good', `${rise} That leaves ${amount(room, unit)} under it.`);
   return [
     note('plain', rise),
-    note('warn', `That leaves no room under it: it takes more than ${amount(size - room, unit)}.`),
+    note('warn', `That leaves no room under it: it takes more than ${enough(size - room, unit)}.`),
   ];
 }
 

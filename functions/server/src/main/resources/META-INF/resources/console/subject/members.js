@@ -4,10 +4,10 @@ import { getPages } from '../base/api.js';
 import { SELDOM_MILLIS, useLoad } from '../base/load.js';
 import { html } from '../base/preact.js';
 import { amount, percent } from '../base/units.js';
-import { reportAge } from '../pages/reports.js';
 import { Bars } from '../parts/bars.js';
 import { Card, subjectLink } from '../parts/layout.js';
 import { Loaded } from '../parts/loaded.js';
+import { reportAge } from '../parts/time.js';
 
 const MOST = 10;
 

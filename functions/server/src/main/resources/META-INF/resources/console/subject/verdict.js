@@ -1,5 +1,5 @@
 // One sentence on a standing: whether growth is refused now, why, and what would help.
-import { amount, isUnlimited } from '../base/units.js';
+import { amount, enough, isUnlimited } from '../base/units.js';
 import { subjectLink } from '../parts/layout.js';
 import { relative } from '../parts/time.js';
 import { ownUse, takesCredit } from './record.js';
@@ -8,8 +8,8 @@ import { ownUse, takesCredit } from './record.js';
 export const verdict = (standing) => (standing.available === 0 ? refused(standing) : allowed(standing));
 
 function refused(standing) {
-  const { subject, limitedBy, resetsAt, above } = standing;
-  const orReset = resetsAt && [', or the reset ', relative(resetsAt)];
+  const { subject, limit, limitedBy, resetsAt, above } = standing;
+  const orReset = resetsAt && limit > 0 && [', or the reset ', relative(resetsAt)];
   const sentence =
     limitedBy === subject
       ? [
@@ -35,14 +35,14 @@ function cause(standing) {
   if (limit === 0) return 'the limit is 0';
   if (graceIsOver) return ['grace ended ', relative(graceEndsAt), ` with usage ${amount(over, unit)} over the limit`];
   if (ownUse(standing) < bound && reserved > 0) return `open reservations hold the last ${amount(reserved, unit)}`;
-  if (bound > limit) return `usage has reached the ceiling of ${amount(ceiling, unit)}`;
+  if (bound > limit && ownUse(standing) >= bound) return `usage has reached the ceiling of ${amount(ceiling, unit)}`;
   return over > 0 ? `usage is ${amount(over, unit)} over a hard limit` : 'the limit is reached';
 }
 
 function remedy(standing) {
   const { limit, reserved, resetsAt, unit } = standing;
   const excess = ownUse(standing) + reserved - limit;
-  const grant = excess > 0 ? `a grant of more than ${amount(excess, unit)} would help` : 'a grant would help';
+  const grant = excess > 0 ? `a grant of more than ${enough(excess, unit)} would help` : 'a grant would help';
   if (takesCredit(standing)) return `${grant}, or a credit`;
   return resetsAt || limit === 0 ? grant : `${grant}, or freeing ${excess > 0 ? 'as much' : 'some'}`;
 }
@@ -70,14 +70,8 @@ function allowed(standing) {
         limitedBy !== subject && [', which is all that ', subjectLink(limitedBy), ' has left'],
       ];
   const say = (tone, word, ...rest) => ({ tone, word, sentence: [room, rest, '.'] });
-  if (!isUnlimited(shadowBound) && used + reserved >= shadowBound) {
-    return say('plain', 'Shadow', `; a shadow policy would refuse it at ${amount(shadowBound, unit)}, but only counts`);
-  }
-  if (shadow) return say('plain', 'Shadow', '; this limit is a shadow policy, which only counts');
-  if (credit > 0 && ownUse(standing) >= limit && !isUnlimited(limit))
-    return say('good', 'On credit', '; credits pay for it');
   if (state === 'grace') {
-    const over = amount(ownUse(standing) - limit, unit);
+    const over = enough(ownUse(standing) - limit, unit);
     return say(
       'warn',
       'In grace',
@@ -86,5 +80,11 @@ function allowed(standing) {
       `; a grant of ${over}${standing.resetsAt ? '' : ', or freeing as much,'} would clear it`,
     );
   }
+  if (!isUnlimited(shadowBound) && used + reserved >= shadowBound) {
+    return say('plain', 'Shadow', `; a shadow policy would refuse it at ${amount(shadowBound, unit)}, but only counts`);
+  }
+  if (shadow) return say('plain', 'Shadow', '; this limit is a shadow policy, which only counts');
+  if (credit > 0 && ownUse(standing) >= limit && !isUnlimited(limit))
+    return say('good', 'On credit', '; credits pay for it');
   return warning > 0 ? say('warn', 'Near the limit') : say('good', 'Allowed');
 }

@@ -20,8 +20,6 @@ abstract class ConsoleCase {
     @RegisterExtension
     static final BeforeAllCallback STAGE = context -> stage = Stage.of(context);
 
-    private static boolean loaded;
-
     final Browser browser = stage.browser;
     final Caller admin = stage.ration.admin();
 
@@ -38,7 +36,7 @@ abstract class ConsoleCase {
 
     /** Shows a page from its start, through the gateway. */
     void show(String key, String page) {
-        if (!loaded) {
+        if (!stage.consoleLoaded) {
             open(stage.gateway.url() + "/console/#subjects");
         }
         // As the sign-in form does, which has a test of its own.
@@ -54,7 +52,7 @@ abstract class ConsoleCase {
 
     /** Loads the sign-in form. */
     void open(String url) {
-        loaded = url.startsWith(stage.gateway.url());
+        stage.consoleLoaded = url.startsWith(stage.gateway.url());
         browser.open(url);
         browser.expect("main", "Sign in");
     }

@@ -67,6 +67,23 @@ class LostAnswersTest extends ConsoleCase {
                 .hasSize(1);
     }
 
+    @Test
+    void theKeyInUseIsNotTakenForItsSuccessorWhoseAnswerWasLost() {
+        post("/keys", "{'name': 'rotated', 'role': 'viewer'}");
+        show("keys");
+        stage.gateway.hold("POST /keys").complete(504);
+        browser.press("Make a key");
+        // No resource can have this name, so no key is made.
+        browser.fill("Only these resources", "a b!");
+        browser.fill("Name", "rotated" + Keys.ENTER);
+        browser.expect(FORM, "This may have been saved", "No new key has this name");
+        save("Cancel");
+
+        browser.press("Revoke rotated");
+        save("Revoke");
+        assertThat(admin.get("/keys").text()).doesNotContain("rotated");
+    }
+
     /** Saves a new limit, and gives its answer, which is held back, once the server has made the change. */
     private CompletableFuture<Integer> edit(String resource) {
         put("/quota/policies", "{'resource': '%s', 'subjectType': 'club', 'limit': 5}".formatted(resource));

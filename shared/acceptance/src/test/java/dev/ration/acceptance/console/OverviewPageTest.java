@@ -44,6 +44,24 @@ class OverviewPageTest extends ConsoleCase {
     }
 
     @Test
+    void aJobThatIsOffIsNoSuccessAndOneWithABacklogIsBehind() {
+        show("subjects");
+        browser.script("""
+                window.realFetch = fetch;
+                const jobs = [{ name: 'expire', status: 'done' }, { name: 'reconcile', status: 'off' }];
+                const health = { jobs, backlogSeconds: { expire: 600 }, overdue: [], redis: 'up', failingChannels: [] };
+                fetch = async (url, options) => url === '/jobs?' ? Response.json(health) : realFetch(url, options)""");
+        try {
+            show("jobs");
+            browser.expect(card("Jobs"), "expire: behind, with work waiting for 10 minutes");
+            browser.expect(card("Last runs"), "Behind", "Off");
+            assertThat(browser.all(card("Last runs") + " .good")).isEmpty();
+        } finally {
+            browser.script("fetch = realFetch");
+        }
+    }
+
+    @Test
     void anOpenJobsPageShowsAFailingWebhookADriftAndALostRedisByItself() throws IOException {
         put("/quota/policies", "{'resource': 'photos', 'subjectType': 'album', 'limit': 100}");
         put("/quota/subjects", "{'subject': 'album:a', 'email': 'album@example.com'}");

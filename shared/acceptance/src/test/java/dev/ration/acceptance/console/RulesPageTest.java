@@ -67,6 +67,24 @@ class RulesPageTest extends ConsoleCase {
     }
 
     @Test
+    void anUnlimitedRuleIsEditedAndADomainIsDeleted() {
+        put("/rate-rules", "{'api': 'free', 'limits': [{'limit': 'unlimited'}]}");
+        put("/rate-domains", "{'domain': 'free-edge', 'descriptors': [{'key': 'k'}]}");
+        show("rules?text=free");
+        browser.press("Edit");
+        browser.fill("Limit", "9" + Keys.ENTER);
+        browser.expectMistake("Per", "Fill this in");
+        browser.fill("Per", "minute");
+        save("Save");
+        assertThat(stored("free").findValuesAsText("name")).containsExactly("minute");
+
+        browser.press("Delete the domain free-edge");
+        browser.expect(FORM, "will no longer be limited");
+        save("Delete");
+        assertThat(admin.get("/rate-domains").text()).doesNotContain("free-edge");
+    }
+
+    @Test
     void supportFollowsAThrottledCallerToItsStackedLimitsAndResetsIt() throws IOException {
         show(RationServer.SUPPORT_KEY, "callers");
         browser.expect(card("Throttled in the last hour"), "user:bo", "44 calls");

@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
-/** The one server and the one browser of all the console's tests, with real channels and a real source. */
+/** The server and the browser of the console's tests, with real channels and a real source. */
 final class Stage implements AutoCloseable {
     final RedisServer redis = RedisServer.start();
     final GreenMail mail;
@@ -23,6 +23,7 @@ final class Stage implements AutoCloseable {
     final Gateway gateway;
     final Browser browser;
     volatile int webhookStatus = 200;
+    boolean consoleLoaded;
 
     private final HttpServer webhook;
 
@@ -63,7 +64,7 @@ final class Stage implements AutoCloseable {
         Scene.set(ration);
     }
 
-    /** Started by the first test that asks, and closed when the run ends. */
+    /** Started by the first test that asks, and closed when JUnit's run ends. With several forks, each class is a run. */
     static Stage of(ExtensionContext context) {
         return context.getRoot().getStore(ExtensionContext.Namespace.GLOBAL).getOrComputeIfAbsent(Stage.class);
     }

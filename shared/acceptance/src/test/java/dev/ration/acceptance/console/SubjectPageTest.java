@@ -79,6 +79,27 @@ class SubjectPageTest extends ConsoleCase {
     }
 
     @Test
+    void whatIsSaidToHelpDoesHelp() {
+        put("/quota/policies", """
+                [{'resource': 'odd-size', 'subjectType': 'desk', 'limit': '1 GB', 'mode': 'soft', 'ceiling': '300%'},
+                 {'resource': 'odd-size', 'subject': 'desk:d', 'limit': '1 MB', 'shadow': true},
+                 {'resource': 'no-grace', 'subjectType': 'desk', 'limit': 100, 'mode': 'soft', 'grace': 0},
+                 {'resource': 'shut', 'subjectType': 'desk', 'limit': 0, 'window': 'year', 'counting': 'exact'},
+                 {'resource': 'shut', 'subjectType': 'floor', 'limit': 20}]""");
+        put("/quota/subjects", "{'subject': 'desk:d', 'parent': 'floor:f'}");
+        consume("desk:d", "odd-size", 2_230_000_001L);
+        consume("desk:d", "no-grace", 100);
+        show(subject("desk:d"));
+
+        browser.expect(card("odd-size"), "In grace", "a grant of 1.24 GB");
+        browser.expect(card("no-grace"), "refused because the limit is reached");
+        browser.expect(card("shut"), "refused because the limit is 0; a grant would help, or a credit.");
+        browser.press("Add a credit");
+        browser.type("50");
+        browser.expect(FORM, "rises from 0 to 50", "floor:f has only 20 left");
+    }
+
+    @Test
     void aGrantTakesUnitsThatFitShowsItsResultAndAsksBeforeGoingToAnUnknownName() throws IOException {
         show(subject("user:Ana"));
         browser.expect("main", "Nothing is on record", "Did you mean user:ana?");
@@ -126,13 +147,22 @@ class SubjectPageTest extends ConsoleCase {
 
     @Test
     void theFiguresFollowADeadlineThatPassesWhileThePageIsOpen() {
-        show(subject("user:brief"));
         post(
                 "/quota/grants",
-                "{'subject': 'user:brief', 'resource': 'storage', 'amount': '1 GB', 'validFor': '2s', 'reason': 'r'}");
-        browser.script("document.dispatchEvent(new Event('visibilitychange'))");
-        browser.expect(card("storage"), "of 16 GB");
-        browser.expect(card("storage"), "of 15 GB");
+                "{'id': 'g', 'subject': 'user:brief', 'resource': 'storage', 'amount': 1e9, 'validFor': '1h', 'reason': 'r'}");
+        show("subjects");
+        // With the regular readings off, only the deadline can start one.
+        browser.script("window.wait = setTimeout; window.clock = Date.now;"
+                + "setTimeout = (task, millis) => millis === 10000 ? 0 : wait(task, millis)");
+        try {
+            show(subject("user:brief"));
+            browser.expect(card("storage"), "of 16 GB");
+            admin.delete("/quota/grants/g?subject=user:brief").expect(200);
+            browser.script("Date.now = () => clock() + 3600000");
+            browser.expect(card("storage"), "of 15 GB");
+        } finally {
+            browser.script("setTimeout = wait; Date.now = clock");
+        }
     }
 
     @Test
