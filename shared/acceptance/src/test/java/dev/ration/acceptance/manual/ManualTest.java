@@ -2,6 +2,7 @@ package dev.ration.acceptance.manual;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ration.problem.Code;
 import dev.ration.testkit.Project;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -40,6 +41,14 @@ class ManualTest {
                 .contains(pages().stream()
                         .filter(page -> !page.equals(readme))
                         .map(page -> "](" + readme.getParent().relativize(page))
+                        .toList());
+    }
+
+    @Test
+    void everyErrorCodeIsExplained() {
+        assertThat(read(Project.file("docs/api.md")) + read(Project.file("docs/counters.md")))
+                .contains(Stream.of(Code.values())
+                        .map(code -> "`" + code.keyword() + "`")
                         .toList());
     }
 
