@@ -1,5 +1,7 @@
 package dev.ration.acceptance.console;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.ration.testkit.Caller;
 import dev.ration.testkit.RationServer;
 import java.time.Instant;
@@ -55,5 +57,9 @@ final class Scene {
             admin.post("/rateLimit", "[" + (call + ",").repeat(calls - 1) + call + "]")
                     .expect(200);
         });
+        // The server sends its counts once a second, and a test that kills Redis must not get there first.
+        Browser.patiently(() -> assertThat(admin.get("/rate-activity").json().get("busiest"))
+                .extracting(row -> row.get("count").asInt())
+                .containsExactly(64, 31, 12));
     }
 }
