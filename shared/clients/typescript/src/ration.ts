@@ -127,7 +127,7 @@ export class Ration {
 
 /** In a shared request, an answer that allows has the subject's standing only as the first of its `standings`. */
 function withStanding(decision: Decided<Decision>): Decided<Decision> {
-  return decision.allowed ? Object.assign(decision, decision.standings?.[0]) : decision;
+  return decision.allowed ? Object.assign({}, decision.standings?.[0], decision) : decision;
 }
 
 function keyed(fields: Keyed): Keyed {

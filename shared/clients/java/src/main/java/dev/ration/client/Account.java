@@ -1,6 +1,9 @@
 package dev.ration.client;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import org.jspecify.annotations.Nullable;
 
 /**
  * What this process knows of one account, and how much it has allowed there that the service has not counted yet.
@@ -13,7 +16,11 @@ final class Account {
     /** No bound, yet small enough that a batch is still an amount. */
     private static final long UNBOUNDED = 1L << 52;
 
-    private boolean known;
+    private @Nullable Standing shown;
+    private long shownUsed;
+    private long shownRemaining;
+    private long shownAvailable;
+    private volatile @Nullable Chain chain;
     private long askedAtNanos;
     private long seenAtMillis;
     private long endsAtMillis;
@@ -38,10 +45,16 @@ final class Account {
                 ? Long.MAX_VALUE
                 : standing.resetsAt().toEpochMilli();
         // A commit answers with the window in which it was reserved.
-        if (known && (askedAt - askedAtNanos < 0 || (endsAt < endsAtMillis && endsAt <= nowMillis))) {
+        if (shown != null && (askedAt - askedAtNanos < 0 || (endsAt < endsAtMillis && endsAt <= nowMillis))) {
             return false;
         }
-        known = true;
+        // Keeping each new standing instead has the collector copy it, which adds 40% to the client's CPU time for checks on 100,000 subjects.
+        if (shown == null || !shown.differsOnlyInUsage(standing)) {
+            shown = standing;
+        }
+        shownUsed = standing.used();
+        shownRemaining = requireNonNullElse(standing.remaining(), 0L);
+        shownAvailable = requireNonNullElse(standing.available(), 0L);
         askedAtNanos = askedAt;
         seenAtMillis = nowMillis;
         endsAtMillis = endsAt;
@@ -52,6 +65,21 @@ final class Account {
         allowance = standing.allowance() == null ? UNBOUNDED : source == Source.DEGRADED ? 0 : standing.allowance();
         share = source == Source.DECISION && standing.resetsAt() != null ? percent / gateways : 0;
         return true;
+    }
+
+    /** The last that it took in. */
+    synchronized Standing standing() {
+        return requireNonNull(shown).withUsage(shownUsed, shownRemaining, shownAvailable);
+    }
+
+    /** Null if it has been seen only as an ancestor. */
+    @Nullable
+    Chain chain() {
+        return chain;
+    }
+
+    void lead(Chain led) {
+        chain = led;
     }
 
     /** Stops 1% short of the limit, which is room for the shares that every gateway may be holding. */

@@ -15,7 +15,7 @@ final class Accounts {
     private static final int MOST = 100_000;
 
     private final Map<Name, Account> accounts = new ConcurrentHashMap<>();
-    private final Map<Name, Chain> chains = new ConcurrentHashMap<>();
+    
     private final AtomicBoolean trimming = new AtomicBoolean();
     private final int gateways;
     private final InstantSource clock;
@@ -29,7 +29,8 @@ final class Accounts {
 
     @Nullable
     Chain chain(String subject, String resource) {
-        return chains.get(new Name(subject, resource));
+        Account own = accounts.get(new Name(subject, resource));
+        return own == null ? null : own.chain();
     }
 
     /** Reads a decision, or any other answer that has {@code standings}, and keeps them. */
@@ -82,10 +83,10 @@ final class Accounts {
             latest |= account.see(standing, source, gateways, askedAtNanos, now) && members.isEmpty();
             members.add(account);
         }
-        Name name = name(standings.get(0));
-        Chain known = chains.get(name);
-        if (known == null || (latest && source != Account.Source.USAGE && !known.refresh(members, standings))) {
-            chains.put(name, new Chain(members, standings));
+        Standing own = standings.get(0);
+        Chain known = members.get(0).chain();
+        if (known == null || (latest && source != Account.Source.USAGE && !known.refresh(members, own))) {
+            members.get(0).lead(new Chain(members, own));
         }
     }
 
@@ -97,7 +98,7 @@ final class Accounts {
                 .toArray();
         long cutoff = seenAt[seenAt.length / 4];
         accounts.values().removeIf(account -> account.seenAtMillis() <= cutoff && account.isSettled());
-        chains.entrySet().removeIf(chain -> !chain.getValue().own().equals(accounts.get(chain.getKey())));
+        
     }
 
     /** The one that leads the answer, as the list has it, where it is whole. */

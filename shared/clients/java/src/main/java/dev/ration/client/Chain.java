@@ -13,25 +13,28 @@ final class Chain {
     private static final long REFUSAL_MILLIS = 1000;
 
     private final List<Account> accounts;
+    private final String subject;
+    private final String resource;
     private final @Nullable Instant resetsAt;
-    private volatile Decision.Allowed allowed;
+    private volatile Decision.@Nullable Allowed allowed;
     private volatile @Nullable Refusal refusal;
     private long tab;
     private long tabOpenedAtMillis;
 
     private record Refusal(Decision.Refused decision, long amount, long atMillis, long changes) {}
 
-    Chain(List<Account> accounts, List<Standing> standings) {
+    Chain(List<Account> accounts, Standing own) {
         this.accounts = accounts;
-        this.resetsAt = standings.get(0).resetsAt();
-        this.allowed = new Decision.Allowed(standings, false);
+        this.subject = own.subject();
+        this.resource = own.resource();
+        this.resetsAt = own.resetsAt();
     }
 
     /** The answer to a demand that the allowance of these chains has covered. */
     static Decision degraded(List<Chain> chains) {
         return new Decision.Allowed(
                 chains.stream()
-                        .flatMap(chain -> chain.allowed.standings().stream())
+                        .flatMap(chain -> chain.allowed().standings().stream())
                         .toList(),
                 true);
     }
@@ -47,26 +50,26 @@ final class Chain {
         return true;
     }
 
-    /** Takes new standings in, unless the subject has moved or its window has changed. */
-    boolean refresh(List<Account> present, List<Standing> standings) {
-        if (!present.equals(accounts)
-                || !Objects.equals(resetsAt, standings.get(0).resetsAt())) {
+    /** Follows its accounts' new standings, unless the subject has moved or its window has changed. */
+    boolean refresh(List<Account> present, Standing own) {
+        if (!present.equals(accounts) || !Objects.equals(resetsAt, own.resetsAt())) {
             return false;
         }
-        allowed = new Decision.Allowed(standings, false);
+        allowed = null;
         return true;
     }
 
-    Account own() {
-        return accounts.get(0);
-    }
-
     Decision.Allowed allowed() {
-        return allowed;
+        Decision.Allowed known = allowed;
+        if (known == null) {
+            known = new Decision.Allowed(accounts.stream().map(Account::standing).toList(), false);
+            allowed = known;
+        }
+        return known;
     }
 
     String resource() {
-        return allowed.standing().resource();
+        return resource;
     }
 
     boolean hasWindow() {
@@ -119,7 +122,7 @@ final class Chain {
     }
 
     synchronized LocalUsage closeTab() {
-        var demand = new Demand(allowed.standing().subject(), Map.of(resource(), tab));
+        var demand = new Demand(subject, Map.of(resource, tab));
         tab = 0;
         return new LocalUsage(Demand.newId(), demand, List.of(this), tabOpenedAtMillis, false);
     }

@@ -1,5 +1,7 @@
 package dev.ration.client;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -104,6 +106,16 @@ public record Standing(
         return array.size() == 1
                 ? List.of(read(array.get(0)))
                 : array.valueStream().map(Standing::read).toList();
+    }
+
+    boolean differsOnlyInUsage(Standing other) {
+        return other.equals(withUsage(other.used, requireNonNullElse(other.remaining, 0L), requireNonNullElse(other.available, 0L)));
+    }
+
+    /** What nothing bounds stays so. */
+    Standing withUsage(long newUsed, long newRemaining, long newAvailable) {
+        return new Standing(subject, resource, unit, limit, newUsed, reserved, remaining == null ? null : newRemaining, warning, state,
+                available == null ? null : newAvailable, limitedBy, resetsAt, graceEndsAt, credit, fromCredit, allowance);
     }
 
     private static String word(JsonNode json) {
