@@ -65,7 +65,8 @@ record Effect(
     }
 
     /** The key may not be an admin's, and a change may be refused until an earlier one has been made. */
-    private static void ask(List<Change> changes, List<JsonNode> policies, Service service, Map<Change, Effect> effects) {
+    private static void ask(
+            List<Change> changes, List<JsonNode> policies, Service service, Map<Change, Effect> effects) {
         try {
             JsonNode answer = preview(changes, policies, service);
             for (int i = 0; i < changes.size(); i++) {

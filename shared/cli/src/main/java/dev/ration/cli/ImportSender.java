@@ -105,7 +105,8 @@ final class ImportSender {
         for (ImportRow row : rows) {
             JsonNode depth = answer.path("later").get(row.subject());
             if (depth != null) {
-                parents.computeIfAbsent(depth.asInt(), first -> new ArrayList<>()).add(row);
+                parents.computeIfAbsent(depth.asInt(), first -> new ArrayList<>())
+                        .add(row);
             }
         }
         sent = Math.min(total, sent + answer.path("imported").asLong());

@@ -120,7 +120,8 @@ public final class Imports {
                 .chain(() -> add(actor, fresh))
                 .call(left -> put(actor, left))
                 .map(left -> {
-                    Set<Subject> added = fresh.stream().map(Imported::subject).collect(Collectors.toCollection(HashSet::new));
+                    Set<Subject> added =
+                            fresh.stream().map(Imported::subject).collect(Collectors.toCollection(HashSet::new));
                     left.forEach(row -> added.remove(row.subject()));
                     return added;
                 });

@@ -223,7 +223,8 @@ final class Callers {
         Subject subject = world.pick(List.of(
                 Scenario.USERS.get(0), Scenario.USERS.get(1), Scenario.USERS.get(2), Scenario.TEAM, Scenario.NORTH));
         Subject parent = world.chance(0.15) ? null : world.pick(List.of(Scenario.TEAM, Scenario.NORTH, Scenario.SOUTH));
-        calls.call("move " + subject + " to " + parent, node -> node.ledger.moves().move(subject, parent), done -> {});
+        calls.call(
+                "move " + subject + " to " + parent, node -> node.ledger.moves().move(subject, parent), done -> {});
     }
 
     private static Uni<Chain> chain(Node node, Subject subject, String resource) {

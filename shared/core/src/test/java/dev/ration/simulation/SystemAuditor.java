@@ -189,7 +189,8 @@ final class SystemAuditor {
         }
         count("allowed in grace", true);
         // A charge that credits pay in full takes nothing from an account that was over its ceiling already.
-        long paid = Math.min(credit, standing.credit().used() + standing.credit().reserved());
+        long paid =
+                Math.min(credit, standing.credit().used() + standing.credit().reserved());
         check(
                 after <= binding.ceiling() || demand.lines().get(0).amount() <= paid,
                 () -> "A limit was passed: " + after + " under " + binding);

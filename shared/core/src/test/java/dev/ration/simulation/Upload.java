@@ -40,27 +40,34 @@ final class Upload {
         demand.lines().stream()
                 .filter(line -> world.chance(0.5))
                 .forEach(line -> amounts.put(line.resource(), world.random.nextLong(line.amount() + (force ? 9 : 1))));
-        calls.call("reserve " + id + " " + demand, node -> node.ledger.reserving().reserve(id, demand, ttl), outcome -> {
-            if (outcome instanceof Reserving.Refused) {
-                return;
-            }
-            hear(outcome);
-            while (asked.size() < 3 && world.chance(0.4)) {
-                asked.add(grow());
-            }
-            calls.sometimes(
-                    0.7,
-                    () -> calls.call("commit " + id, node -> node.ledger.reserving().commit(id, amounts, force), this::hear));
-            calls.sometimes(
-                    0.25,
-                    () -> calls.call("release " + id, node -> node.ledger.reserving().release(id), this::hear));
-            calls.sometimes(
-                    0.2,
-                    () -> calls.call(
-                            "extend " + id,
-                            node -> node.ledger.reserving().extend(id, world.pick(List.of(10L, 20_000L))),
-                            this::hear));
-        });
+        calls.call(
+                "reserve " + id + " " + demand, node -> node.ledger.reserving().reserve(id, demand, ttl), outcome -> {
+                    if (outcome instanceof Reserving.Refused) {
+                        return;
+                    }
+                    hear(outcome);
+                    while (asked.size() < 3 && world.chance(0.4)) {
+                        asked.add(grow());
+                    }
+                    calls.sometimes(
+                            0.7,
+                            () -> calls.call(
+                                    "commit " + id,
+                                    node -> node.ledger.reserving().commit(id, amounts, force),
+                                    this::hear));
+                    calls.sometimes(
+                            0.25,
+                            () -> calls.call(
+                                    "release " + id,
+                                    node -> node.ledger.reserving().release(id),
+                                    this::hear));
+                    calls.sometimes(
+                            0.2,
+                            () -> calls.call(
+                                    "extend " + id,
+                                    node -> node.ledger.reserving().extend(id, world.pick(List.of(10L, 20_000L))),
+                                    this::hear));
+                });
     }
 
     /** For when all is at rest. */
@@ -104,9 +111,7 @@ final class Upload {
     private void judge(Reservation found) {
         boolean overruled = force && found.status() == Status.COMMITTED;
         auditor.check(
-                heard.stream()
-                        .allMatch(status ->
-                                status == Status.HELD || status == found.status() || overruled),
+                heard.stream().allMatch(status -> status == Status.HELD || status == found.status() || overruled),
                 () -> id + " was " + heard + " and ended " + found);
         auditor.check(found.status() != Status.HELD, () -> id + " is held for ever");
         auditor.check(
@@ -121,10 +126,8 @@ final class Upload {
                     held >= promised.getOrDefault(resource, first)
                             && (held == first
                                     || (force && held == amounts.getOrDefault(resource, 0L))
-                                    || asked.stream()
-                                            .anyMatch(totals -> totals.get(resource) == held)),
-                    () -> id + " should hold one of " + asked + " and at least " + promised + ": "
-                            + found);
+                                    || asked.stream().anyMatch(totals -> totals.get(resource) == held)),
+                    () -> id + " should hold one of " + asked + " and at least " + promised + ": " + found);
             charged.add(new Demand.Line(resource, amounts.getOrDefault(resource, held)));
         }
         if (found.status() == Status.COMMITTED) {

@@ -14,7 +14,8 @@ import java.util.function.LongConsumer;
 
 /** The routes' handlers, behind one door that turns every failure into a problem reply. */
 public final class Api {
-    private static final Set<Route> READ_A_QUERY = Set.of(Route.RUN_JOB, Route.PUT_POLICIES, Route.PUT_SUBJECTS, Route.IMPORT);
+    private static final Set<Route> READ_A_QUERY =
+            Set.of(Route.RUN_JOB, Route.PUT_POLICIES, Route.PUT_SUBJECTS, Route.IMPORT);
 
     private final Map<Route, Served> routes = new EnumMap<>(Route.class);
     private final RequestLog log;

@@ -56,7 +56,8 @@ class ImportTest extends QuotaFixture {
     void whenAskedItLeavesTheUsageOfParentsForLaterAndGivesTheirDepths() {
         Stream.of("user", "team", "org").forEach(type -> limit(type, 100));
         parent("team:a", "org:acme");
-        String rows = String.join(",", row("org:acme", null, 50), row("team:a", null, 40), row("user:ana", "team:a", 30));
+        String rows =
+                String.join(",", row("org:acme", null, 50), row("team:a", null, 40), row("user:ana", "team:a", 30));
 
         has(
                 ration.post("/quota/import?parentsLater=true", "[" + rows + "]"),

@@ -48,7 +48,8 @@ final class Account {
         if (shown != null && (askedAt - askedAtNanos < 0 || (endsAt < endsAtMillis && endsAt <= nowMillis))) {
             return false;
         }
-        // Keeping each new standing instead has the collector copy it, which adds 40% to the client's CPU time for checks on 100,000 subjects.
+        // Keeping each new standing instead has the collector copy it, which adds 40% to the client's CPU time for
+        // checks on 100,000 subjects.
         if (shown == null || !shown.differsOnlyInUsage(standing)) {
             shown = standing;
         }

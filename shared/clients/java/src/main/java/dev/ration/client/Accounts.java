@@ -15,7 +15,7 @@ final class Accounts {
     private static final int MOST = 100_000;
 
     private final Map<Name, Account> accounts = new ConcurrentHashMap<>();
-    
+
     private final AtomicBoolean trimming = new AtomicBoolean();
     private final int gateways;
     private final InstantSource clock;
@@ -98,7 +98,6 @@ final class Accounts {
                 .toArray();
         long cutoff = seenAt[seenAt.length / 4];
         accounts.values().removeIf(account -> account.seenAtMillis() <= cutoff && account.isSettled());
-        
     }
 
     /** The one that leads the answer, as the list has it, where it is whole. */

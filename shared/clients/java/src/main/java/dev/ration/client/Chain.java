@@ -62,7 +62,8 @@ final class Chain {
     Decision.Allowed allowed() {
         Decision.Allowed known = allowed;
         if (known == null) {
-            known = new Decision.Allowed(accounts.stream().map(Account::standing).toList(), false);
+            known = new Decision.Allowed(
+                    accounts.stream().map(Account::standing).toList(), false);
             allowed = known;
         }
         return known;

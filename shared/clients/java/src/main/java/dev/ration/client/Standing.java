@@ -109,13 +109,29 @@ public record Standing(
     }
 
     boolean differsOnlyInUsage(Standing other) {
-        return other.equals(withUsage(other.used, requireNonNullElse(other.remaining, 0L), requireNonNullElse(other.available, 0L)));
+        return other.equals(withUsage(
+                other.used, requireNonNullElse(other.remaining, 0L), requireNonNullElse(other.available, 0L)));
     }
 
     /** What nothing bounds stays so. */
     Standing withUsage(long newUsed, long newRemaining, long newAvailable) {
-        return new Standing(subject, resource, unit, limit, newUsed, reserved, remaining == null ? null : newRemaining, warning, state,
-                available == null ? null : newAvailable, limitedBy, resetsAt, graceEndsAt, credit, fromCredit, allowance);
+        return new Standing(
+                subject,
+                resource,
+                unit,
+                limit,
+                newUsed,
+                reserved,
+                remaining == null ? null : newRemaining,
+                warning,
+                state,
+                available == null ? null : newAvailable,
+                limitedBy,
+                resetsAt,
+                graceEndsAt,
+                credit,
+                fromCredit,
+                allowance);
     }
 
     private static String word(JsonNode json) {

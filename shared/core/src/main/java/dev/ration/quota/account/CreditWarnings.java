@@ -95,7 +95,8 @@ final class CreditWarnings {
         long now = time.nowMillis();
         return Steps.each(
                 balances.stream()
-                        .filter(balance -> balance.isLive(now) && !balance.credit().equals(newest.credit()))
+                        .filter(balance ->
+                                balance.isLive(now) && !balance.credit().equals(newest.credit()))
                         .map(balance -> balance.account().main())
                         .filter(older -> older.number(TOLD) < reached)
                         .toList(),

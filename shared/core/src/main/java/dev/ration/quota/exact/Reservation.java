@@ -127,8 +127,7 @@ public record Reservation(
         return token.equals(record.optionalText(TOKEN))
                 || (record.has(GROWTHS)
                         && Stream.of(HOLDS, REPLACED)
-                                .anyMatch(name ->
-                                        record.has(name) && StoredHolds.includes(record.text(name), token)));
+                                .anyMatch(name -> record.has(name) && StoredHolds.includes(record.text(name), token)));
     }
 
     /** A later state of this reservation. */

@@ -100,8 +100,7 @@ final class Spending {
                         ? Steps.just(requireNonNull(obstacle.get()))
                         : taken >= wanted
                                 ? withinLimit()
-                                        .map(placement ->
-                                                placement instanceof Full ? new Placement.Raced() : placement)
+                                        .map(placement -> placement instanceof Full ? new Placement.Raced() : placement)
                                 : pastLimit(wanted - taken));
     }
 

@@ -30,7 +30,8 @@ class FiguresTest {
         assertThat(sourcesWith("\\.(add|set|setIfAbsent|copy|remove)\\(\\s*Account\\.(USED|TOTAL)\\b", ""))
                 .containsExactly("Figures.java");
         assertThat(sourcesWith("\"(used|total)\"", "quota"))
-                .containsOnly("Account.java", "Adjustments.java", "Correction.java", "DailyPoints.java", "ReportRow.java");
+                .containsOnly(
+                        "Account.java", "Adjustments.java", "Correction.java", "DailyPoints.java", "ReportRow.java");
         assertThat(sourcesWith("\"(used|total)\"", "admin")).containsOnly("Credits.java");
     }
 
