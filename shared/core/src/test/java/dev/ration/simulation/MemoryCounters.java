@@ -83,8 +83,14 @@ final class MemoryCounters implements CounterStore {
     }
 
     @Override
-    public Uni<CounterState> adopt(Counter counter, CounterState booked) {
-        return now(() -> merge(counter, booked));
+    public Uni<CounterState> adopt(Counter counter, CounterState booked, long readAtMillis) {
+        var empty = new CounterState(new Figures.Count(0, 0, 0), 0, 0L, 0, 0, booked.endMillis());
+        return now(() -> {
+            boolean gone = !tallies.containsKey(counter)
+                    && isErased(counter.subject())
+                    && readAtMillis < erasedAt.get(counter.subject());
+            return merge(counter, gone ? empty : booked);
+        });
     }
 
     @Override

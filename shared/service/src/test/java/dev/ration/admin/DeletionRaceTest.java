@@ -6,6 +6,7 @@ import dev.ration.flow.Steps;
 import dev.ration.problem.Outage;
 import dev.ration.quota.QuotaFixture;
 import dev.ration.table.Condition;
+import dev.ration.table.Item;
 import dev.ration.table.Key;
 import dev.ration.table.RelayTable;
 import dev.ration.table.TableKeys;
@@ -29,6 +30,7 @@ class DeletionRaceTest extends QuotaFixture {
     private InProcess other;
     private volatile Predicate<Key> awaited = key -> false;
     private volatile Predicate<Key> failingAfter = key -> false;
+    private volatile Predicate<Key> stalling = key -> false;
     private volatile Runnable meanwhile = () -> {};
 
     @BeforeEach
@@ -44,6 +46,13 @@ class DeletionRaceTest extends QuotaFixture {
                                 throw Outage.lasting("The reply was lost");
                             }
                         });
+            }
+
+            @Override
+            public Uni<Item> get(Key key) {
+                return table.get(key)
+                        .call(() ->
+                                stalling.test(key) ? Steps.join(CompletableFuture.runAsync(meanwhile)) : Steps.done());
             }
 
             @Override
@@ -68,6 +77,21 @@ class DeletionRaceTest extends QuotaFixture {
         meanwhile = () -> other.post("/quota/consume", demand("user:a", 1)).expect(200);
         awaited = key -> key.partition().equals("account#user:a");
         delete();
+        has(ask("consume", "user:a", 2), 200, "used=2");
+    }
+
+    @Test
+    void aSeedThatStallsThroughTheDeletionDoesNotBringTheUsageBack() {
+        limit("user", 100, "'window':'day','counting':'exact'");
+        ask("consume", "user:a", 7).expect(200);
+        limit("user", 100, FAST);
+        meanwhile = () -> {
+            stalling = key -> false;
+            ration.time().advance(1);
+            other.delete("/quota/subjects?subject=user:a").expect(200);
+        };
+        stalling = key -> key.partition().equals("account#user:a");
+        ask("check", "user:a", 1).expect(200);
         has(ask("consume", "user:a", 2), 200, "used=2");
     }
 

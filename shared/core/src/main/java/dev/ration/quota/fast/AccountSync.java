@@ -61,8 +61,8 @@ public final class AccountSync {
         return Uni.createFrom().deferred(() -> seeds.joinNext(Counter.of(terms), () -> adopt(terms)));
     }
 
-    Uni<CounterState> adopt(Terms terms, Account account) {
-        return store.adopt(Counter.of(terms), state(account, terms.window().endMillis()));
+    Uni<CounterState> adopt(Terms terms, Account account, long readAtMillis) {
+        return store.adopt(Counter.of(terms), state(account, terms.window().endMillis()), readAtMillis);
     }
 
     /** The counter and its account taken together, or whichever of the two can be had. */
@@ -111,7 +111,8 @@ public final class AccountSync {
     }
 
     private Uni<CounterState> adopt(Terms terms) {
-        return accounts.read(AccountKey.of(terms)).chain(account -> adopt(terms, account));
+        long now = time.nowMillis();
+        return accounts.read(AccountKey.of(terms)).chain(account -> adopt(terms, account, now));
     }
 
     private Uni<Balance> asFlushed(Terms terms, boolean degraded) {
@@ -125,8 +126,9 @@ public final class AccountSync {
     }
 
     private Uni<Balance> together(Terms terms, CounterState counted) {
+        long now = time.nowMillis();
         return accounts.read(AccountKey.of(terms))
-                .chain(account -> adopt(terms, account)
+                .chain(account -> adopt(terms, account, now)
                         .map(state -> state.balance(account.reservedAt(time.nowMillis()))
                                 .with(account.creditFigures(List.of(), time.nowMillis()))))
                 .onFailure(Outage.class)
@@ -185,6 +187,7 @@ public final class AccountSync {
         }
 
         private Uni<Flushed> compare(CounterState state, int writes) {
+            long now = time.nowMillis();
             return accounts.read(counter.account()).chain(account -> {
                 CounterState booked = state(account, state.endMillis());
                 if (booked.count().equals(state.count()) && silent == 0) {
@@ -192,7 +195,7 @@ public final class AccountSync {
                 }
                 return writes == 0
                         ? Steps.just(Flushed.OVERTAKEN)
-                        : store.adopt(counter, booked)
+                        : store.adopt(counter, booked, now)
                                 .chain(merged -> write(booked.count().amount(), merged, writes));
             });
         }

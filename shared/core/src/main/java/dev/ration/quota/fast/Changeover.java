@@ -126,7 +126,7 @@ public final class Changeover implements Unflushed {
         return (fast ? Steps.done() : sync.flush(counter, terms, 0))
                 .chain(() -> accounts.read(counter.account()))
                 .chain(account -> inPresentWindow(terms, account))
-                .call(account -> fast ? sync.adopt(terms, account) : Steps.done())
+                .call(account -> fast ? sync.adopt(terms, account, now) : Steps.done())
                 .map(account -> {
                     var onLedger = new Reserved.OnLedger(
                             fast ? account.reservedAt(now) : 0, account.creditFigures(List.of(), now));

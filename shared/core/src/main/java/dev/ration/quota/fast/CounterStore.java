@@ -30,8 +30,11 @@ public interface CounterStore {
     /** The true sum, if the store has the counter. */
     Uni<Optional<CounterState>> read(Counter counter);
 
-    /** Takes in what the account knows and the counter does not. A missing counter is created from it. */
-    Uni<CounterState> adopt(Counter counter, CounterState booked);
+    /**
+     * Takes in what the account knows and the counter does not. A missing counter is created from it, or empty if the
+     * subject has been erased since {@code readAtMillis}, when the account was asked for.
+     */
+    Uni<CounterState> adopt(Counter counter, CounterState booked, long readAtMillis);
 
     /** Adopts, and takes the counter off the changed ones unless it is ahead again. False if it has gone. */
     Uni<Boolean> flushed(Counter counter, CounterState booked);

@@ -138,9 +138,10 @@ public final class RedisCounters implements CounterStore {
     }
 
     @Override
-    public Uni<CounterState> adopt(Counter counter, CounterState booked) {
+    public Uni<CounterState> adopt(Counter counter, CounterState booked, long readAtMillis) {
         long life = seededLately.asMap().put(counter, true) == null ? 0 : HOT_COPY_MILLIS;
-        return with(() -> trueSum(counter, () -> call(counter, "adopt", life, booked), MOST_RECALLS))
+        return with(() -> trueSum(
+                        counter, () -> call(counter, "adopt", life, booked).arg(readAtMillis), MOST_RECALLS))
                 .map(Optional::orElseThrow);
     }
 
@@ -168,7 +169,7 @@ public final class RedisCounters implements CounterStore {
 
     @Override
     public Uni<Void> erase(Subject subject, List<Counter> counters) {
-        return with(() -> redis.send(Command.SET, keys.erased(subject), "1", "EX", "60")
+        return with(() -> redis.send(Command.SET, keys.erased(subject), Long.toString(time.nowMillis()), "EX", "60")
                 .chain(() -> changed.erase(subject))
                 .chain(() -> Steps.each(counters, this::forget)));
     }

@@ -1,6 +1,7 @@
 -- Reads a counter for a flush, or merges its account's figures into it. Safe to repeat.
 -- KEYS: the counter, the set of changed counters, the mark of its subject's erasure.
 -- ARGV: 'read', 'adopt' or 'flushed'; the time; and for the last two, a clean counter's life (0: a moment) and a CounterState.
+-- To adopt, also when the account was asked for.
 -- Answers what is lent and then the counter's own CounterState, or nothing if there is no counter.
 local key, changedKey, action, now, cleanLife = KEYS[1], KEYS[2], ARGV[1], ARGV[2], ARGV[3]
 local MOST_UNDONE = 2 ^ 52
@@ -28,9 +29,11 @@ else
 end
 
 if action ~= 'read' then
-  local booked = {}
-  for i, name in ipairs({ 'generation', 'count', 'undone', 'apart', 'grace', 'version', 'ends' }) do
-    booked[name] = tonumber(ARGV[3 + i])
+  -- An account that was read before its subject's erasure would bring the usage back.
+  local gone = erasedFor > 0 and tonumber(ARGV[11]) < tonumber(redis.call('GET', KEYS[3]))
+  local booked = { ends = tonumber(ARGV[10]) }
+  for i, name in ipairs({ 'generation', 'count', 'undone', 'apart', 'grace', 'version' }) do
+    booked[name] = gone and 0 or tonumber(ARGV[3 + i])
   end
   if isNew or booked.generation > counter.generation then
     counter.generation, count, counter.undone = booked.generation, booked.count, booked.undone
