@@ -155,8 +155,7 @@ final class MemoryCounters implements CounterStore {
                 .chain(all -> Steps.each(all, this::forget));
     }
 
-    @Override
-    public Uni<Void> forget(Counter counter) {
+    private Uni<Void> forget(Counter counter) {
         return now(() -> changed.remove(counter))
                 .invoke(() -> tallies.remove(counter))
                 .replaceWithVoid();

@@ -2,7 +2,8 @@
 import { html } from '../base/preact.js';
 import { quiet } from './layout.js';
 
-export const toneOfShare = (used, limit) => (used >= limit ? 'bad' : used >= 0.8 * limit ? 'warn' : 'good');
+/** Never `bad`, which says that growth is refused: a full limit may be soft, a shadow's, or topped up with credit. */
+export const toneOfShare = (used, limit) => (used >= 0.8 * limit ? 'warn' : 'good');
 
 /** The second part is drawn paler. */
 export function meter(tone, whole, ...parts) {

@@ -50,8 +50,6 @@ public interface CounterStore {
     /** Deletes these counters of the subject, and all of its changed ones. */
     Uni<Void> erase(Subject subject, List<Counter> known);
 
-    Uni<Void> forget(Counter counter);
-
     /** Whether the subject was erased within the last minute. */
     Uni<Boolean> wasErased(Subject subject);
 }

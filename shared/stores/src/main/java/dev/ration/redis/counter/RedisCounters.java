@@ -174,8 +174,7 @@ public final class RedisCounters implements CounterStore {
                 .chain(() -> Steps.each(counters, this::forget)));
     }
 
-    @Override
-    public Uni<Void> forget(Counter counter) {
+    private Uni<Void> forget(Counter counter) {
         return with(() -> redis.send(Command.DEL, keys.counter(counter))).replaceWithVoid();
     }
 
