@@ -47,6 +47,7 @@ public final class Subjects {
     private final Table table;
     private final TermsCache termsCache;
     private final Moves moves;
+    private final Function<Subject, Uni<Void>> beforeMove;
     private final SubjectSearch search;
     private final Previews previews;
     private final Restarts restarts;
@@ -63,6 +64,7 @@ public final class Subjects {
             Table table,
             TermsCache termsCache,
             Ledger ledger,
+            Function<Subject, Uni<Void>> beforeMove,
             Reviews reviews,
             Previews previews,
             Changes changes,
@@ -71,6 +73,7 @@ public final class Subjects {
         this.table = table;
         this.termsCache = termsCache;
         this.moves = ledger.moves();
+        this.beforeMove = beforeMove;
         this.search = ledger.reportIndex().search();
         this.restarts = new Restarts(table, termsCache, time);
         this.changes = changes;
@@ -189,7 +192,9 @@ public final class Subjects {
                     given.putAll(restart);
                     return search.enter(subject, Time.NEVER)
                             .call(() -> moving
-                                    ? blamed.apply(moves.move(subject, after.parent(), given))
+                                    ? beforeMove
+                                            .apply(subject)
+                                            .chain(() -> blamed.apply(moves.move(subject, after.parent(), given)))
                                     : table.update(
                                             new Update(item.key()).setAll(given).repeatable()));
                 }));

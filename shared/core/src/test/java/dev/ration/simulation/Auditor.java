@@ -80,6 +80,14 @@ final class Auditor {
                         own >= 0 && own == sum(subject, resource, "own"),
                         () -> subject + " should own " + own + " of " + resource + ", and owns "
                                 + sum(subject, resource, "own"));
+                if (resource.equals(Scenario.TOKENS)
+                        && table.item(Profile.key(subject)).has(Profile.GENERATION)) {
+                    // A window's usage stays where it was charged.
+                    expected.merge(subject, own, Long::sum);
+                    List.of(Scenario.NORTH, Scenario.SOUTH)
+                            .forEach(parent -> expected.merge(parent, credits.chargedByMover(parent), Long::sum));
+                    continue;
+                }
                 int depth = 0;
                 for (Subject level = subject; level != null && depth++ < 9; level = parent(level)) {
                     expected.merge(level, own, Long::sum);

@@ -72,7 +72,7 @@ final class Callers {
         Subject subject = world.pick(
                 List.of(Scenario.USERS.get(0), Scenario.USERS.get(0), Scenario.USERS.get(1), Scenario.NORTH));
         Demand demand = Demand.of(subject, Scenario.TOKENS, world.random.nextLong(13));
-        switch (scenario.orderly() ? 4 : world.random.nextInt(scenario.strict() ? 10 : 12)) {
+        switch (scenario.orderly() ? 4 : world.random.nextInt(scenario.strict() ? 10 : 14)) {
             case 0, 1, 2, 3 -> upload(id, demand);
             case 4, 5 -> consume(id, demand);
             case 6, 7, 8 -> {
@@ -92,8 +92,15 @@ final class Callers {
                         done -> auditor.credits.voided(credit));
             }
             case 10 -> events(id, subject, Scenario.TOKENS);
-            default -> correct(subject, Scenario.TOKENS);
+            case 11 -> correct(subject, Scenario.TOKENS);
+            default -> moveAndRefund(id);
         }
+    }
+
+    private void moveAndRefund(String id) {
+        consume("before" + id, Demand.of(Scenario.MOVER, Scenario.TOKENS, world.random.nextLong(9)));
+        calls.sometimes(1, () -> move(Scenario.MOVER, world.pick(List.of(Scenario.NORTH, Scenario.SOUTH))));
+        calls.sometimes(1, () -> free(id, Demand.of(Scenario.MOVER, Scenario.TOKENS, world.random.nextLong(9))));
     }
 
     private void free(String key, Demand demand) {
@@ -222,7 +229,10 @@ final class Callers {
     private void move() {
         Subject subject = world.pick(List.of(
                 Scenario.USERS.get(0), Scenario.USERS.get(1), Scenario.USERS.get(2), Scenario.TEAM, Scenario.NORTH));
-        Subject parent = world.chance(0.15) ? null : world.pick(List.of(Scenario.TEAM, Scenario.NORTH, Scenario.SOUTH));
+        move(subject, world.chance(0.15) ? null : world.pick(List.of(Scenario.TEAM, Scenario.NORTH, Scenario.SOUTH)));
+    }
+
+    private void move(Subject subject, Subject parent) {
         calls.call(
                 "move " + subject + " to " + parent, node -> node.ledger.moves().move(subject, parent), done -> {});
     }

@@ -25,6 +25,8 @@ final class CreditAuditor {
     private final Set<Credit> voided = new HashSet<>();
     private final Map<String, Set<Key>> windows = new HashMap<>();
 
+    private final Map<String, Long> chargedByMover = new HashMap<>();
+
     /** A line of a reservation's holds. */
     private record Held(String subject, String account, long amount, long credit, long after) {
         static Held read(String line) {
@@ -111,6 +113,13 @@ final class CreditAuditor {
         }
     }
 
+    /** What the mover's charges and refunds left on a parent, which no refund may take below nothing. */
+    long chargedByMover(Subject parent) {
+        long charged = chargedByMover.getOrDefault(parent.name(), 0L);
+        auditor.check(charged >= 0, () -> parent + " should use more: it was refunded what another was charged");
+        return charged;
+    }
+
     Set<Key> windows(Subject subject) {
         return windows.getOrDefault("account#" + subject, Set.of());
     }
@@ -129,6 +138,12 @@ final class CreditAuditor {
                     Collections.nCopies((int) Math.abs(window.amount - window.credit - window.after), "allowance"));
             parts.forEach(part -> payers.addAll(Collections.nCopies((int) Math.abs(part.amount), part.account)));
             long charged = record.has("charge.tokens") ? record.number("charge.tokens") : Math.abs(window.amount);
+            if (holds.stream().anyMatch(held -> held.subject.equals(Scenario.MOVER.name()))) {
+                chargedByMover.merge(
+                        window.subject,
+                        Long.signum(window.amount) * Math.min(charged, Math.abs(window.amount)),
+                        Long::sum);
+            }
             payers.stream()
                     .limit(charged)
                     .forEach(payer -> owed.merge(payer, (long) Long.signum(window.amount), Long::sum));

@@ -42,6 +42,9 @@ record Scenario(
     static final List<String> RESOURCES = List.of("bytes", "files");
     static final List<Subject> USERS =
             Stream.of("user:a", "user:b", "user:c").map(Subject::new).toList();
+    /** The one who moves in a run with credits. */
+    static final Subject MOVER = USERS.get(1);
+
     static final Subject NEWCOMER = new Subject("user:d");
     static final Subject TEAM = new Subject("team:t");
     static final Subject NORTH = new Subject("org:north");

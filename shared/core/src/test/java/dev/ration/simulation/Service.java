@@ -78,7 +78,7 @@ final class Service {
         policies = new Policies(table, termsCache, ledger.credits(), reviews, previews, changes, time);
         grants = new Grants(table, termsCache, reviews, changes, time, random);
         credits = new Credits(table, termsCache, ledger.credits(), reviews, changes, time, random);
-        subjects = new Subjects(table, termsCache, ledger, reviews, previews, changes, time);
+        subjects = new Subjects(table, termsCache, ledger, flush::beforeMove, reviews, previews, changes, time);
         erasure = new Erasure(table, termsCache, ledger, grants, rules, reviews, audit, changes, List.of(flush::erase));
         jobs = Map.of(
                 "expire", new ExpireJob(table, ledger, reviews, changes, rules, workers, time),

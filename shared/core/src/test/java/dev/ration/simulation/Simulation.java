@@ -92,6 +92,9 @@ final class Simulation {
         count("hold in a lane", item.key().partition().startsWith("lane#") && changes.containsKey("holds"));
         count("lanes folded", changes.get("lanes.series") instanceof Update.Remove);
         count("usage carried", changes.get("move.carry.bytes") instanceof Update.Assign);
+        count(
+                "refund of usage from before a move",
+                changes.containsKey("earlier.used") && !changes.containsKey("earlier.move"));
         count("credit spent", changes.containsKey("fromCredit"));
         count("credit refunded", changes.get("fromCredit") instanceof Update.Add add && add.amount() < 0);
         count("credit in lanes", item.key().partition().startsWith("credits#") && item.has("lanes.series"));

@@ -56,7 +56,8 @@ record Administration(
                 new Policies(table, termsCache, ledger.credits(), reviews, previews, changes, parts.time()),
                 grants,
                 new Credits(table, termsCache, ledger.credits(), reviews, changes, parts.time(), parts.random()),
-                new Subjects(table, termsCache, ledger, reviews, previews, changes, parts.time()),
+                new Subjects(
+                        table, termsCache, ledger, parts.flush()::beforeMove, reviews, previews, changes, parts.time()),
                 new Erasure(
                         table, termsCache, ledger, grants, parts.rateRules(), reviews, parts.audit(), changes, erasers),
                 new Plans(termsCache, parts.rateRules()),

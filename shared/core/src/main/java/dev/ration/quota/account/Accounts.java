@@ -95,6 +95,7 @@ public final class Accounts {
                 .chain(written -> written.isEmpty()
                         ? Steps.just(Optional.<Account>empty())
                         : after(hold.account(), written.get())
+                                .call(account -> hold.isRefund() ? EarlierUsage.follow(table, account) : Steps.done())
                                 .call(account -> hold.usage(charged) >= 0 || hold.is(Hold.Trait.CARRIED)
                                         ? Steps.done()
                                         : noteFall(account, account.used() - charged))

@@ -6,6 +6,7 @@ import dev.ration.quota.account.Account;
 import dev.ration.quota.account.AccountKey;
 import dev.ration.quota.account.Accounts;
 import dev.ration.quota.account.CreditBalances;
+import dev.ration.quota.account.EarlierUsage;
 import dev.ration.quota.account.Hold;
 import dev.ration.quota.exact.HoldWrites.Need;
 import dev.ration.quota.exact.Placement.Placed;
@@ -119,7 +120,9 @@ final class AttemptHolds {
                         : placeOn(leg.chain().terms().get(depth), hold(leg, depth, amount))
                                 .chain(placement -> placement instanceof Placed placed
                                         ? placeFrom(
-                                                leg, depth + 1, placed.hold().amount())
+                                                leg,
+                                                depth + 1,
+                                                EarlierUsage.sharedWithParent(placed.hold(), placed.account()))
                                         : Steps.just(Optional.of(placement))));
     }
 

@@ -11,6 +11,7 @@ import dev.ration.problem.Problem;
 import dev.ration.quota.account.Account;
 import dev.ration.quota.account.AccountKey;
 import dev.ration.quota.account.Accounts;
+import dev.ration.quota.account.EarlierUsage;
 import dev.ration.quota.account.Hold;
 import dev.ration.quota.exact.lanes.Lanes;
 import dev.ration.table.Condition;
@@ -61,6 +62,8 @@ public final class Moves {
     private final Hierarchy hierarchy;
     private final Time time;
     private final RandomGenerator random;
+
+    private record Fenced(List<Account> windows, List<Account> levels) {}
 
     Moves(
             Table table,
@@ -169,32 +172,37 @@ public final class Moves {
         Profile moving = Profile.read(subject, begun);
         return (parent == null ? Steps.done() : hierarchy.admit(subject, parent))
                 .chain(() -> accounts.recent(subject))
-                .call(found -> Steps.each(
-                        found.stream().filter(this::isOpenWindow).toList(), window -> fenced(window, moving)))
                 .chain(found -> Steps.all(
-                        found.stream()
-                                .filter(account -> account.key().isLevel())
-                                .toList(),
-                        level -> fenced(level, moving).chain(account -> drained(account, 0))))
+                                found.stream().filter(this::isOpenWindow).toList(),
+                                // A window with no generation is a counter's, and a fence would stop nothing there.
+                                window -> window.main().has(Profile.GENERATION)
+                                        ? fenced(window, moving)
+                                        : Steps.just(window))
+                        .chain(windows -> Steps.all(
+                                        found.stream()
+                                                .filter(account -> account.key().isLevel())
+                                                .toList(),
+                                        level -> fenced(level, moving).chain(account -> drained(account, 0)))
+                                .map(levels -> new Fenced(windows, levels))))
                 .onFailure()
                 .call(() -> Steps.ifPossible(callOff(subject, begun)))
-                .chain(levels -> {
+                .chain(fenced -> {
                     Update fixed = during(begun)
                             .setAll(alongside)
                             .set(Profile.PARENT, parent == null ? null : parent.name())
                             .set(FROM, requireNonNullElse(begun.optionalText(Profile.PARENT), NOBODY))
                             .when(Condition.absent(FROM));
-                    levels.stream()
+                    EarlierUsage.fix(fixed, fenced.windows);
+                    fenced.levels.stream()
                             .filter(level -> level.used() != 0)
                             .forEach(level -> fixed.set(CARRY + level.key().resource(), level.used()));
                     return table.update(fixed);
                 });
     }
 
-    /** Open by a slow clock too. A window with no generation is a counter's, and a fence would stop nothing there. */
+    /** Open by a slow clock too. */
     private boolean isOpenWindow(Account account) {
-        return account.main().has(Profile.GENERATION)
-                && account.main().number(Account.WINDOW_END) > time.nowMillis() - Time.MINUTE;
+        return account.main().number(Account.WINDOW_END) > time.nowMillis() - Time.MINUTE;
     }
 
     private Uni<Account> fenced(Account account, Profile moving) {
@@ -234,6 +242,7 @@ public final class Moves {
                                         sign * fixed.number(CARRY + resource),
                                         fixed.flag(SILENT)));
         return Steps.each(fixed.namesAfter(CARRY), resource -> noteFalls(fixed, resource))
+                .chain(() -> EarlierUsage.note(table, subject, fixed))
                 .chain(() -> side.apply(TO, 1))
                 .chain(() -> side.apply(FROM, -1))
                 .chain(() -> termsCache.subjectChanged(subject))

@@ -84,6 +84,17 @@ public final class Flush implements ShardedJob {
                         : flush(counter).map(AccountSync.Flushed.WRITTEN::equals));
     }
 
+    /** Flushes a subject's open counters, as far as the store answers, so that its move finds what it has used. */
+    public Uni<Void> beforeMove(Subject subject) {
+        return termsCache
+                .chains(subject, Cached.TO_ALLOW_MILLIS)
+                .chain(chains -> Steps.ifPossible(Steps.each(
+                        chains.stream()
+                                .filter(chain -> chain.resource().isFast())
+                                .toList(),
+                        chain -> flush(Counter.of(chain.own())))));
+    }
+
     /** Deletes a subject's counters, which must go before its accounts, or a flush would bring those back. */
     public Uni<Void> erase(Subject subject) {
         return termsCache.chains(subject, Cached.TO_REFUSE_MILLIS).chain(chains -> erasure.erase(subject, chains));

@@ -99,6 +99,25 @@ class ExactWindowTest extends QuotaFixture {
         has(ask("consume", "user:a", 3), 200, "standings/1/used=3");
     }
 
+    @Test
+    void aRefundOfWorkFromBeforeAMoveLeavesTheNewParentItsUsageAndItsSpentCredit() {
+        limit("user", 100, MONTHLY);
+        limit("org", 60, MONTHLY);
+        parent("user:a", "org:old");
+        parent("user:b", "org:new");
+        ration.post("/quota/credits", "{'subject':'org:new','resource':'storage','amount':50,'reason':'r'}")
+                .expect(201);
+        ask("consume", "user:a", 50).expect(200);
+        ask("consume", "user:b", 80).expect(200);
+        parent("user:a", "org:new");
+        has(ask("consume", "user:a", 5), 200, "standings/1/used=85 standings/1/credit=25");
+        has(ask("free", "user:a", 25), 200, "used=30 standings/1/used=80 standings/1/credit=30");
+        has(ask("consume", "user:a", 7), 200, "used=37 standings/1/used=87");
+        has(ask("free", "user:a", 7), 200, "used=30 standings/1/used=80");
+        has(ask("free", "user:a", 30), 200, "used=0");
+        has(ask("check", "user:b", 1), 200, "standings/1/used=80 standings/1/credit=30");
+    }
+
     private void expireAfter(long millis) {
         ration.time().advance(millis);
         expire();

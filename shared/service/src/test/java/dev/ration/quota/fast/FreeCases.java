@@ -52,6 +52,23 @@ abstract class FreeCases extends Cases {
     }
 
     @Test
+    void aRefundOfWorkFromBeforeAMoveLeavesTheNewParentItsUsage() {
+        service.under("org:old", ANA);
+        service.consume(ANA, 50).expect(200);
+        service.consume(BEN, 80).expect(200);
+        service.under(ORG, ANA);
+        service.consume(ANA, 5).expect(200);
+        assertThat(service.free(ANA, 25, "k")
+                        .expect(200)
+                        .json()
+                        .get("standings")
+                        .findValuesAsText("used"))
+                .containsExactly("30", "80");
+        service.free(ANA, 30, "l").expect(200);
+        assertThat(used()).containsExactly(0L, 80L, 80L);
+    }
+
+    @Test
     void anAncestorThatWasFreedItselfStopsAtZeroToo() {
         service.consume(ANA, 20).expect(200);
         service.free(ORG, 15, "k").expect(200);
