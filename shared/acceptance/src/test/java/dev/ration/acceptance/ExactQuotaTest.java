@@ -153,22 +153,23 @@ class ExactQuotaTest {
         keyed.ask("consume", "user:a", 1).expect(422);
     }
 
+    /** On a table of its own: with other tests' backlog, further workers start, and one of them may count the hold. */
     @Test
     void theExpireJobClearsAnOverdueHold() {
-        String id = quota.limit("user", 10).reserve("user:a", 10, "'ttl':1");
-        await().atMost(Duration.ofMinutes(1))
-                .until(() -> Target.shared()
-                                .runJob("expire")
-                                .at("/counts/overdueHolds")
-                                .asLong()
-                        > 0);
-        await().until(() -> quota.admin()
-                .get("/quota/reservations/" + id)
-                .json()
-                .get("status")
-                .asText()
-                .equals("expired"));
-        assertThat(quota.act(id, "commit", "").expect(409).text()).contains("force");
+        try (Target alone = Target.start(Map.of())) {
+            Quota own = Quota.on(alone.admin());
+            String id = own.limit("user", 10).reserve("user:a", 10, "'ttl':1");
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() ->
+                            alone.runJob("expire").at("/counts/overdueHolds").asLong() > 0);
+            await().until(() -> own.admin()
+                    .get("/quota/reservations/" + id)
+                    .json()
+                    .get("status")
+                    .asText()
+                    .equals("expired"));
+            assertThat(own.act(id, "commit", "").expect(409).text()).contains("force");
+        }
     }
 
     @Test

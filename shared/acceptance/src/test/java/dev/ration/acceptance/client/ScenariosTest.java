@@ -1,10 +1,12 @@
 package dev.ration.acceptance.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.ration.acceptance.Target;
+import dev.ration.acceptance.functions.Packaging;
 import dev.ration.testkit.Answer;
 import dev.ration.testkit.Project;
 import dev.ration.testkit.RationServer;
@@ -61,6 +63,7 @@ class ScenariosTest {
     @TestFactory
     Stream<DynamicTest> everyClientPasses() {
         return DynamicTest.stream(table.get("scenarios").propertyStream(), Map.Entry::getKey, scenario -> {
+            assumeTrue(Packaging.chosen().isEmpty() || !scenario.getValue().has("key"), "Only the server has keys");
             List<Callable<String>> runs = new ArrayList<>();
             DRIVERS.forEach((client, driver) -> runs.add(() -> {
                 try (var relay = new Relay(Target.shared())) {
