@@ -1,7 +1,7 @@
 # What every client must do. ScenariosTest runs each scenario with each client, against a real service behind a relay.
 #
 # A scenario has a new client, with its own `key` or `timeoutMillis` if it gives one, and new names for $me, $other and
-# $id. A step is one of:
+# $id. One with `serverOnly`, which gives the reason, is skipped on the functions. A step is one of:
 #   call: NAME      with the API's fields in `with`, `times` at once. `commit`, `extend` and `leave`, the way out of the
 #                   block, are of the last reservation. With `until`, it is repeated until it gives what is expected
 #   together: [..]  calls that are made at the same moment
@@ -47,17 +47,21 @@ scenarios:
     - {call: rateLimit, with: {subject: $me, api: s-search}, until: true, expect: {outcome: allowed}}
 
   A rate reservation is charged its real cost, and what it gives back lifts a refusal at once:
-    - {call: reserveRate, with: {subject: $me, api: s-search, cost: 90}, expect: {outcome: allowed, remaining: 0}}
-    - *throttled
-    - {call: commit, with: {cost: 10}, expect: {outcome: allowed}}
-    - {call: leave}
-    - {call: rateLimit, with: {subject: $me, api: s-search}, expect: {outcome: allowed, remaining: 79}}
+    serverOnly: &remembered Another instance of a function may remember the refusal for a second
+    steps:
+      - {call: reserveRate, with: {subject: $me, api: s-search, cost: 90}, expect: {outcome: allowed, remaining: 0}}
+      - *throttled
+      - {call: commit, with: {cost: 10}, expect: {outcome: allowed}}
+      - {call: leave}
+      - {call: rateLimit, with: {subject: $me, api: s-search}, expect: {outcome: allowed, remaining: 79}}
 
   A give-back lifts the refusal of another call that shares the count:
-    - {call: reserveRate, with: {subject: $me, api: s-pool/a, cost: 90}, expect: {outcome: allowed}}
-    - {call: rateLimit, with: {subject: $me, api: s-pool/b}, expect: {outcome: refused}}
-    - {call: leave}
-    - {call: rateLimit, with: {subject: $me, api: s-pool/b}, expect: {outcome: allowed, remaining: 89}}
+    serverOnly: *remembered
+    steps:
+      - {call: reserveRate, with: {subject: $me, api: s-pool/a, cost: 90}, expect: {outcome: allowed}}
+      - {call: rateLimit, with: {subject: $me, api: s-pool/b}, expect: {outcome: refused}}
+      - {call: leave}
+      - {call: rateLimit, with: {subject: $me, api: s-pool/b}, expect: {outcome: allowed, remaining: 89}}
 
   A slot is freed on the way out:
     - {call: reserveRate, with: {subject: $me, api: s-export}, expect: {outcome: allowed}}
@@ -175,6 +179,7 @@ scenarios:
     - {call: rateLimit, with: {subject: $me, api: s-search, cost: 0}, expect: {remaining: 70}}
 
   A wrong key is a mistake, and is not tried again:
+    serverOnly: Only the server has keys
     key: not-a-key-that-the-service-knows
     steps:
       - {call: rateLimit, with: {subject: $me, api: s-search}, expect: {outcome: error, code: unauthorized}}

@@ -63,7 +63,8 @@ class ScenariosTest {
     @TestFactory
     Stream<DynamicTest> everyClientPasses() {
         return DynamicTest.stream(table.get("scenarios").propertyStream(), Map.Entry::getKey, scenario -> {
-            assumeTrue(Packaging.chosen().isEmpty() || !scenario.getValue().has("key"), "Only the server has keys");
+            JsonNode serverOnly = scenario.getValue().path("serverOnly");
+            assumeTrue(Packaging.chosen().isEmpty() || serverOnly.isMissingNode(), serverOnly.asText());
             List<Callable<String>> runs = new ArrayList<>();
             DRIVERS.forEach((client, driver) -> runs.add(() -> {
                 try (var relay = new Relay(Target.shared())) {
