@@ -5,8 +5,13 @@ import dev.ration.value.Amounts;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A credit with its account as it was read. The figures are summed once, since each answer adds up every credit's. */
-public record CreditBalance(Credit credit, Account account, boolean open, long used, long total, boolean held) {
+/**
+ * A credit with its account as it was read. The figures are summed once, since each answer adds up every credit's.
+ *
+ * @param begun whether it has ever had a hold
+ */
+public record CreditBalance(
+        Credit credit, Account account, boolean open, long used, long total, boolean held, boolean begun) {
     /** On the account from before its credit is given until it is voided. No hold is placed without it. */
     public static final String OPEN = "open";
 
@@ -17,7 +22,8 @@ public record CreditBalance(Credit credit, Account account, boolean open, long u
                 account.main().has(OPEN),
                 account.used(),
                 account.total(),
-                account.sum(Account.HOLDS) > 0);
+                account.sum(Account.HOLDS) > 0,
+                account.has(Account.HOLDS));
     }
 
     /** Neither voided nor expired. */

@@ -1,7 +1,5 @@
 package dev.ration.quota.account;
 
-import static java.util.Objects.requireNonNull;
-
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.ration.flow.SharedRuns;
@@ -14,10 +12,7 @@ import dev.ration.terms.subject.Subject;
 import io.smallrye.mutiny.Uni;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Reads the balances of a subject's credits, at a cost that does not grow with their number.
@@ -106,7 +101,9 @@ public final class CreditBalances {
         return Steps.all(inUse, balance -> accounts.glance(balance.account().key()))
                 .chain(found -> {
                     int last = found.size() - 1;
-                    return last >= 0 && !wasHeld(inUse.get(last).account()) && wasHeld(found.get(last))
+                    return last >= 0
+                                    && !inUse.get(last).begun()
+                                    && found.get(last).has(Account.HOLDS)
                             ? refresh(terms, window)
                             : Steps.just(keep(view, view.with(newest(known, found), window)));
                 });
@@ -145,17 +142,19 @@ public final class CreditBalances {
 
     /** The credits that have been begun and not finished, and after them the next in turn. */
     private static List<CreditBalance> inUse(List<CreditBalance> balances, long nowMillis) {
-        Map<Boolean, List<CreditBalance>> begun = balances.stream()
-                .filter(balance -> balance.held() || balance.unspent(nowMillis) > 0)
-                .collect(Collectors.partitioningBy(balance -> wasHeld(balance.account())));
-        return Stream.concat(
-                        requireNonNull(begun.get(true)).stream(),
-                        requireNonNull(begun.get(false)).stream().limit(1))
-                .toList();
-    }
-
-    private static boolean wasHeld(Account account) {
-        return account.has(Account.HOLDS);
+        List<CreditBalance> inUse = new ArrayList<>();
+        CreditBalance next = null;
+        for (CreditBalance balance : balances) {
+            if (balance.begun() && (balance.held() || balance.unspent(nowMillis) > 0)) {
+                inUse.add(balance);
+            } else if (next == null && balance.unspent(nowMillis) > 0) {
+                next = balance;
+            }
+        }
+        if (next != null) {
+            inUse.add(next);
+        }
+        return inUse;
     }
 
     private static List<CreditBalance> newest(List<CreditBalance> balances, List<Account> others) {
@@ -163,9 +162,11 @@ public final class CreditBalances {
         for (Account other : others) {
             for (int i = 0; other.key().isCredit() && i < newest.size(); i++) {
                 CreditBalance known = newest.get(i);
-                if (known.credit().account().equals(other.key().credit())
-                        && other.version() > known.account().version()) {
-                    newest.set(i, CreditBalance.of(known.credit(), other));
+                if (known.credit().account().equals(other.key().credit())) {
+                    if (other.version() > known.account().version()) {
+                        newest.set(i, CreditBalance.of(known.credit(), other));
+                    }
+                    break;
                 }
             }
         }

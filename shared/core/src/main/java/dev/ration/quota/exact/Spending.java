@@ -17,8 +17,11 @@ import dev.ration.quota.exact.Placement.Placed;
 import dev.ration.terms.Credit;
 import dev.ration.terms.Terms;
 import io.smallrye.mutiny.Uni;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -142,20 +145,23 @@ final class Spending {
     /** Says which payment each credit's part belongs to: the last one if it can go on, or else a new one. */
     private final class Payments {
         private final Account window;
+        private final Map<Credit, List<Payment>> made = new HashMap<>();
         private long last;
 
         Payments(Account window, List<CreditBalance> balances) {
             this.window = window;
-            last = balances.stream()
-                    .flatMap(balance -> balance.payments(window.key()).stream())
-                    .mapToLong(Payment::number)
-                    .max()
-                    .orElse(0);
+            for (CreditBalance balance : balances) {
+                for (Payment payment : balance.payments(window.key())) {
+                    made.computeIfAbsent(balance.credit(), first -> new ArrayList<>())
+                            .add(payment);
+                    last = Math.max(last, payment.number());
+                }
+            }
         }
 
         Payment next(CreditBalance balance) {
             long above = Math.max(terms.limit(), window.total());
-            List<Payment> own = balance.payments(window.key());
+            List<Payment> own = made.getOrDefault(balance.credit(), List.of());
             return own.stream()
                     .max(Comparator.comparingLong(Payment::number))
                     .filter(newest ->
