@@ -39,17 +39,18 @@ final class Uploaders implements AutoCloseable {
                 .parent(
                         "org:o",
                         IntStream.range(0, USERS).mapToObj(i -> "user:" + i).toArray(String[]::new));
+        // Another process may take a second to learn of the policies.
+        processes.forEach(
+                process -> await().until(() -> process.ask("check", "org:o", 0).status() == 200));
         IntStream.range(0, USERS).forEach(user -> charged.add(threads.submit(() -> upload(user))));
     }
 
     void awaitUploads() {
-        long before = uploads.get();
-        await().atMost(Duration.ofMinutes(1)).until(() -> uploads.get() > before + 10 * USERS);
+        awaitMore(uploads, 10 * USERS);
     }
 
     void awaitOutage() {
-        long before = unavailable.get();
-        await().atMost(Duration.ofMinutes(1)).until(() -> unavailable.get() > before + 3 * USERS);
+        awaitMore(unavailable, 3 * USERS);
     }
 
     /** Stops, and holds every account against what the callers were told. */
@@ -68,6 +69,19 @@ final class Uploaders implements AutoCloseable {
     public void close() {
         stopping = true;
         threads.shutdownNow();
+    }
+
+    /** An uploader that has ended meanwhile has failed, and its failure is the one to report. */
+    private void awaitMore(AtomicLong count, int more) {
+        long before = count.get();
+        await().atMost(Duration.ofMinutes(1)).until(() -> {
+            for (Future<Long> uploader : charged) {
+                if (uploader.isDone()) {
+                    uploader.get();
+                }
+            }
+            return count.get() > before + more;
+        });
     }
 
     private long upload(int user) {
