@@ -23,7 +23,11 @@ public record CreditBalance(
                 account.used(),
                 account.total(),
                 account.sum(Account.HOLDS) > 0,
-                account.has(Account.HOLDS));
+                isBegun(account));
+    }
+
+    static boolean isBegun(Account account) {
+        return account.has(Account.HOLDS);
     }
 
     /** Neither voided nor expired. */

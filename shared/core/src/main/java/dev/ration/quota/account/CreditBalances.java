@@ -101,9 +101,7 @@ public final class CreditBalances {
         return Steps.all(inUse, balance -> accounts.glance(balance.account().key()))
                 .chain(found -> {
                     int last = found.size() - 1;
-                    return last >= 0
-                                    && !inUse.get(last).begun()
-                                    && found.get(last).has(Account.HOLDS)
+                    return last >= 0 && !inUse.get(last).begun() && CreditBalance.isBegun(found.get(last))
                             ? refresh(terms, window)
                             : Steps.just(keep(view, view.with(newest(known, found), window)));
                 });
