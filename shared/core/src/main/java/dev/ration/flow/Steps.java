@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** The few shapes of asynchronous control flow that the protocols are written in. */
@@ -44,6 +45,12 @@ public final class Steps {
 
     public static <A> Uni<Void> each(List<A> inputs, Function<A, Uni<?>> step) {
         return all(inputs, input -> step.apply(input).replaceWithVoid()).replaceWithVoid();
+    }
+
+    /** For those of the inputs that need it, which are often none. */
+    public static <A> Uni<Void> each(List<A> inputs, Predicate<A> needs, Function<A, Uni<?>> step) {
+        List<A> needing = Lists.filter(inputs, needs);
+        return needing.isEmpty() ? done() : each(needing, step);
     }
 
     public static <A> Uni<Void> inTurn(List<A> inputs, Function<A, Uni<?>> step) {

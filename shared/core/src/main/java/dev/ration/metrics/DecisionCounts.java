@@ -38,6 +38,11 @@ public final class DecisionCounts {
         of(name).refused().accept(1);
     }
 
+    /** For an entry of an array, whose request as a whole succeeds. */
+    public void undecided(String code) {
+        metrics.counter("errors", "operation", operation, "code", code).accept(1);
+    }
+
     private Outcomes of(String name) {
         Outcomes known = byName.get(name);
         if (known != null) {

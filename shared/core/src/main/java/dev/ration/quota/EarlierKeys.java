@@ -2,13 +2,13 @@ package dev.ration.quota;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Outage;
 import dev.ration.terms.Chain;
 import dev.ration.terms.cache.Cached;
 import io.smallrye.mutiny.Uni;
-import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -29,26 +29,23 @@ final class EarlierKeys {
         this.keptMillis = keptMillis;
     }
 
-    private boolean matter(List<Chain> chains) {
-        for (Chain chain : chains) {
-            long changedAt = chain.resource().changedAtMillis();
-            if (changedAt != 0 && time.nowMillis() - changedAt < keptMillis) {
-                return true;
-            }
-        }
-        return false;
+    boolean matterTo(Charge charge) {
+        return !charge.isAnswered()
+                && Lists.any(charge.chains(), chain -> {
+                    long changedAt = chain.resource().changedAtMillis();
+                    return changedAt != 0 && time.nowMillis() - changedAt < keptMillis;
+                });
     }
 
-    /** Answers a repeat, and leaves the entry alone if the other meter does not know its key. Redis may forget any key. */
-    private Uni<?> answerIfRepeat(PendingDecision entry) {
-        List<Chain> chains = entry.chains();
-        Meter other = chains.get(0).resource().isFast() ? exact : fast;
+    /** Answers a repeat, and leaves the charge alone if the other meter does not know its key. Redis may forget any key. */
+    Uni<?> answerIfRepeat(Charge charge) {
+        List<Chain> chains = charge.chains();
+        Meter other = charge.isFast() ? exact : fast;
         boolean spreading = chains.stream()
                 .anyMatch(chain -> time.nowMillis() - chain.resource().changedAtMillis() < Cached.SPREAD_MILLIS);
         return other.remembers(
-                        entry.demand(), requireNonNull(entry.idempotencyKey()), spreading ? Cached.SPREAD_MILLIS : 0)
-                .onFailure(failure ->
-                        failure instanceof Outage && !chains.get(0).resource().isFast())
+                        charge.demand(), requireNonNull(charge.idempotencyKey()), spreading ? Cached.SPREAD_MILLIS : 0)
+                .onFailure(failure -> failure instanceof Outage && !charge.isFast())
                 .recoverWithItem(false)
                 .chain(known -> {
                     if (!known) {
@@ -56,21 +53,9 @@ final class EarlierKeys {
                     }
                     return chains.stream().anyMatch(chain -> chain.resource().isLevel())
                             ? Steps.all(chains, exact::standings)
-                                    .invoke(lines -> entry.answer(new Decision.Allowed(
+                                    .invoke(lines -> charge.answer(new Decision.Allowed(
                                             lines.stream().flatMap(List::stream).toList(), false, false)))
-                            : other.consume(List.of(entry));
+                            : other.decide(List.of(charge));
                 });
-    }
-
-    Uni<Void> answerRepeats(List<PendingDecision> entries) {
-        List<PendingDecision> doubtful = new ArrayList<>(0);
-        for (PendingDecision entry : entries) {
-            if (entry.idempotencyKey() != null && !entry.isAnswered() && matter(entry.chains())) {
-                doubtful.add(entry);
-            }
-        }
-        return doubtful.isEmpty()
-                ? Steps.done()
-                : Steps.each(doubtful, entry -> entry.attempt(() -> answerIfRepeat(entry)));
     }
 }

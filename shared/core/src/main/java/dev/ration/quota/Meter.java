@@ -7,7 +7,7 @@ import io.smallrye.mutiny.Uni;
 import java.util.List;
 
 /**
- * One way of counting: the ledger for exact resources, counters for fast ones. Each entry comes with the chains of its
+ * One way of counting: the ledger for exact resources, counters for fast ones. Each charge comes with the chains of its
  * lines, in order, as cached; before refusing, a meter makes sure that they are no older than a second.
  */
 public interface Meter {
@@ -17,11 +17,11 @@ public interface Meter {
                 Code.IN_PROGRESS, "The resource's counting has just changed; repeat this request in a moment");
     }
 
-    /** Gives every entry its decision or its failure. */
-    Uni<Void> check(List<PendingDecision> entries);
-
-    /** Decides and counts each entry by itself, and in order where one bears on another. */
-    Uni<Void> consume(List<PendingDecision> entries);
+    /**
+     * Gives every charge its decision or its failure. All look, or all spend: each by itself, and in order where one bears
+     * on another.
+     */
+    Uni<Void> decide(List<Charge> charges);
 
     /**
      * Whether it has granted a consume of the subject under this key. If not, it grants none for {@code barMillis}, and

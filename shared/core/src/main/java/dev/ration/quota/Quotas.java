@@ -1,6 +1,7 @@
 package dev.ration.quota;
 
 import dev.ration.audit.Audit;
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Code;
@@ -14,7 +15,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** Finds the terms of each demand and hands it to the meter that counts its resources. One demand is an array of one. */
 public final class Quotas {
@@ -35,24 +35,14 @@ public final class Quotas {
         this.earlierKeys = new EarlierKeys(exact, fast, time, keyMillis);
     }
 
-    public Uni<Decision> check(Demand demand) {
-        var entry = new PendingDecision(demand, null);
-        return (readsLevelsEarly(demand) ? checkEarly(entry) : checkAll(List.of(entry))).chain(entry::outcome);
+    public Uni<Decision> decide(Charge charge) {
+        boolean early = charge.kind() == Charge.Kind.LOOK && readsLevelsEarly(charge.demand());
+        return (early ? checkEarly(charge) : decideAll(List.of(charge))).chain(charge::outcome);
     }
 
-    public Uni<Decision> consume(Demand demand, @Nullable String idempotencyKey) {
-        var entry = new PendingDecision(demand, idempotencyKey);
-        return consumeAll(List.of(entry)).chain(entry::outcome);
-    }
-
-    /** Gives each entry its decision or its failure. */
-    public Uni<Void> checkAll(List<PendingDecision> entries) {
-        return decide(entries, Meter::check, Cached.TO_ALLOW_MILLIS).chain(() -> decideOutdated(entries, Meter::check));
-    }
-
-    public Uni<Void> consumeAll(List<PendingDecision> entries) {
-        return decide(entries, Meter::consume, Cached.TO_ALLOW_MILLIS)
-                .chain(() -> decideOutdated(entries, Meter::consume));
+    /** As {@link Meter#decide}. */
+    public Uni<Void> decideAll(List<Charge> charges) {
+        return decideAll(charges, Cached.TO_ALLOW_MILLIS).chain(() -> decideOutdated(charges));
     }
 
     /** The subject's standing for each resource that limits it or an ancestor, or of which it has used some. */
@@ -102,51 +92,50 @@ public final class Quotas {
                                 .sum()));
     }
 
-    private Uni<Void> decide(List<PendingDecision> entries, Deciding deciding, long maxAgeMillis) {
-        return govern(entries, maxAgeMillis)
-                .chain(() -> earlierKeys.answerRepeats(entries))
+    private Uni<Void> decideAll(List<Charge> charges, long maxAgeMillis) {
+        return govern(charges, maxAgeMillis)
+                .chain(() -> Steps.each(
+                        charges,
+                        charge -> charge.idempotencyKey() != null && earlierKeys.matterTo(charge),
+                        charge -> charge.attempt(() -> earlierKeys.answerIfRepeat(charge))))
                 .chain(() -> {
-                    List<PendingDecision> fastOnes = new ArrayList<>(entries.size());
-                    List<PendingDecision> exactOnes = new ArrayList<>(0);
-                    for (PendingDecision entry : entries) {
-                        if (!entry.isAnswered()) {
-                            (entry.chains().get(0).resource().isFast() ? fastOnes : exactOnes).add(entry);
+                    List<Charge> fastOnes = new ArrayList<>(charges.size());
+                    List<Charge> exactOnes = new ArrayList<>(0);
+                    for (Charge charge : charges) {
+                        if (!charge.isAnswered()) {
+                            (charge.isFast() ? fastOnes : exactOnes).add(charge);
                         }
                     }
-                    Uni<Void> onFast = fastOnes.isEmpty() ? Steps.done() : deciding.on(fast, fastOnes);
-                    return exactOnes.isEmpty() ? onFast : onFast.chain(() -> deciding.on(exact, exactOnes));
+                    Uni<Void> onFast = fastOnes.isEmpty() ? Steps.done() : fast.decide(fastOnes);
+                    return exactOnes.isEmpty() ? onFast : onFast.chain(() -> exact.decide(exactOnes));
                 });
     }
 
     /** See {@link Meter#countingChanged}. */
-    private Uni<Void> decideOutdated(List<PendingDecision> entries, Deciding deciding) {
-        List<PendingDecision> outdated = new ArrayList<>(0);
-        for (PendingDecision entry : entries) {
-            if (entry.failure() instanceof Problem problem && problem.code() == Code.IN_PROGRESS) {
-                entry.beginAgain();
-                outdated.add(entry);
-            }
-        }
-        return outdated.isEmpty() ? Steps.done() : decide(outdated, deciding, 0);
+    private Uni<Void> decideOutdated(List<Charge> charges) {
+        List<Charge> outdated = Lists.filter(
+                charges, charge -> charge.failure() instanceof Problem problem && problem.code() == Code.IN_PROGRESS);
+        outdated.forEach(Charge::beginAgain);
+        return outdated.isEmpty() ? Steps.done() : decideAll(outdated, 0);
     }
 
-    private Uni<Void> govern(List<PendingDecision> entries, long maxAgeMillis) {
+    private Uni<Void> govern(List<Charge> charges, long maxAgeMillis) {
         long now = time.nowMillis();
-        List<PendingDecision> uncached = new ArrayList<>(0);
-        for (PendingDecision entry : entries) {
-            List<Chain> cached = maxAgeMillis == 0 ? null : entry.demand().peekChains(termsCache, now, maxAgeMillis);
+        List<Charge> uncached = new ArrayList<>(0);
+        for (Charge charge : charges) {
+            List<Chain> cached = maxAgeMillis == 0 ? null : charge.demand().peekChains(termsCache, now, maxAgeMillis);
             if (cached == null) {
-                uncached.add(entry);
+                uncached.add(charge);
             } else {
-                entry.govern(cached);
+                charge.govern(cached);
             }
         }
         return uncached.isEmpty()
                 ? Steps.done()
                 : Steps.each(
                         uncached,
-                        entry -> entry.attempt(() ->
-                                entry.demand().chains(termsCache, maxAgeMillis).invoke(entry::govern)));
+                        charge -> charge.attempt(() ->
+                                charge.demand().chains(termsCache, maxAgeMillis).invoke(charge::govern)));
     }
 
     /** Exact levels can be read at the same time as the terms of an uncached subject, which saves a round trip. */
@@ -157,19 +146,15 @@ public final class Quotas {
                 && demand.lines().stream().allMatch(line -> termsCache.wasExactLevel(line.resource(), now));
     }
 
-    private Uni<Void> checkEarly(PendingDecision entry) {
-        Demand demand = entry.demand();
-        return entry.attempt(() -> Uni.combine()
+    private Uni<Void> checkEarly(Charge charge) {
+        Demand demand = charge.demand();
+        return charge.attempt(() -> Uni.combine()
                         .all()
                         .unis(demand.chains(termsCache, Cached.TO_ALLOW_MILLIS), exact.beginCheck(demand))
                         .withUni((chains, rest) -> chains.get(0).resource().isFast()
-                                ? checkAll(List.of(entry))
-                                : rest.apply(chains).invoke(entry::answer).replaceWithVoid()))
-                .chain(() -> decideOutdated(List.of(entry), Meter::check));
-    }
-
-    private interface Deciding {
-        Uni<Void> on(Meter meter, List<PendingDecision> entries);
+                                ? decideAll(List.of(charge))
+                                : rest.apply(chains).invoke(charge::answer).replaceWithVoid()))
+                .chain(() -> decideOutdated(List.of(charge)));
     }
 
     public Meter meter(Chain chain) {

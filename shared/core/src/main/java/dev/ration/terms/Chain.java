@@ -1,5 +1,6 @@
 package dev.ration.terms;
 
+import dev.ration.flow.Lists;
 import dev.ration.problem.Code;
 import dev.ration.problem.Problem;
 import dev.ration.terms.subject.Subject;
@@ -57,12 +58,11 @@ public record Chain(List<Terms> terms) {
     }
 
     public boolean hasPolicy() {
-        for (Terms each : terms) {
-            if (each.policy() != null) {
-                return true;
-            }
-        }
-        return false;
+        return Lists.any(terms, each -> each.policy() != null);
+    }
+
+    public boolean isChangingOver() {
+        return Lists.any(terms, Terms::isChangingOver);
     }
 
     /** This chain, or 404 if nothing in it has a policy. */

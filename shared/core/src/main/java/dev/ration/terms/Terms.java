@@ -1,5 +1,6 @@
 package dev.ration.terms;
 
+import dev.ration.terms.cache.Cached;
 import dev.ration.terms.subject.Profile;
 import dev.ration.terms.subject.Subject;
 import dev.ration.value.Amounts;
@@ -107,6 +108,12 @@ public record Terms(
     /** Whether these terms can refuse, start grace and warn. */
     public boolean isEnforced() {
         return limit != Amounts.UNLIMITED && !isShadow();
+    }
+
+    /** Whether the window may have been counted in another way, or under another length. */
+    public boolean isChangingOver() {
+        long changedAt = resource.changedAtMillis();
+        return changedAt != 0 && window.ends() && window.startMillis() < changedAt + Cached.SPREAD_MILLIS;
     }
 
     /** What may be allowed while the count cannot be reached, by the service or by a client, room permitting. */

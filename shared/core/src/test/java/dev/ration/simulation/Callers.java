@@ -2,10 +2,10 @@ package dev.ration.simulation;
 
 import dev.ration.flow.Ids;
 import dev.ration.flow.Steps;
+import dev.ration.quota.Charge;
 import dev.ration.quota.Decision;
 import dev.ration.quota.Demand;
 import dev.ration.quota.Event;
-import dev.ration.quota.PendingDecision;
 import dev.ration.quota.account.AccountKey;
 import dev.ration.quota.exact.FirstCharges;
 import dev.ration.quota.exact.NewMembers;
@@ -130,9 +130,9 @@ final class Callers {
         calls.call(
                 "consume " + key + " " + demand,
                 node -> demand.chains(node.termsCache, Cached.TO_ALLOW_MILLIS).chain(chains -> {
-                    var entry = new PendingDecision(demand, key);
+                    var entry = new Charge(Charge.Kind.SPEND, demand, key);
                     entry.govern(chains);
-                    return node.ledger.meter().consume(List.of(entry)).chain(entry::outcome);
+                    return node.ledger.meter().decide(List.of(entry)).chain(entry::outcome);
                 }),
                 decision -> allowed.compareAndSet(false, decision instanceof Decision.Allowed));
         verdicts.add(() -> anyNode.get()

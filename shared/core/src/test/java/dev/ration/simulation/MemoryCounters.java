@@ -4,8 +4,8 @@ import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.jobs.Shards;
 import dev.ration.quota.Balance;
+import dev.ration.quota.Charge;
 import dev.ration.quota.account.Figures;
-import dev.ration.quota.fast.Charge;
 import dev.ration.quota.fast.Counter;
 import dev.ration.quota.fast.CounterState;
 import dev.ration.quota.fast.CounterStore;
@@ -53,13 +53,13 @@ final class MemoryCounters implements CounterStore {
     }
 
     @Override
-    public Uni<List<Charge.Outcome>> charge(List<Charge> charges, Seeder seeder) {
+    public Uni<List<Outcome>> charge(List<Charge> charges, Seeder seeder) {
         return Steps.all(
                 charges,
                 1,
                 charge -> charge(charge, seeder)
                         .onFailure()
-                        .recoverWithItem(failure -> new Charge.Outcome(Charge.Status.FAILED, List.of(), failure)));
+                        .recoverWithItem(failure -> new Outcome(Status.FAILED, List.of(), failure)));
     }
 
     @Override
@@ -177,7 +177,7 @@ final class MemoryCounters implements CounterStore {
         return world.nowMillis() - erasedAt.getOrDefault(subject, 0L) < Time.MINUTE;
     }
 
-    private Uni<Charge.Outcome> charge(Charge charge, Seeder seeder) {
+    private Uni<Outcome> charge(Charge charge, Seeder seeder) {
         List<Terms> missing = charge.parts().stream()
                 .map(Charge.Part::terms)
                 .filter(terms -> !tallies.containsKey(Counter.of(terms)))
@@ -187,20 +187,18 @@ final class MemoryCounters implements CounterStore {
                 : Steps.each(missing, seeder::seed).chain(() -> charge(charge, seeder));
     }
 
-    private Charge.Outcome decide(Charge charge) {
+    private Outcome decide(Charge charge) {
         boolean doubted = charge.kind() != Charge.Kind.LOOK
-                && !charge.reread()
+                && !charge.isReread()
                 && isErased(charge.parts().get(0).terms().subject());
-        Charge.Status status = held(charge.claim()).isPresent()
-                ? held(charge.claim()).get().equals(charge.claim().content())
-                        ? Charge.Status.REPEATED
-                        : Charge.Status.REUSED
+        Status status = held(charge.claim()).isPresent()
+                ? held(charge.claim()).get().equals(charge.claim().content()) ? Status.REPEATED : Status.REUSED
                 : doubted
-                        ? Charge.Status.ERASED
+                        ? Status.ERASED
                         : charge.parts().stream().allMatch(part -> fits(charge, part))
-                                ? Charge.Status.GRANTED
-                                : Charge.Status.REFUSED;
-        if (status == Charge.Status.GRANTED && charge.kind() != Charge.Kind.LOOK) {
+                                ? Status.GRANTED
+                                : Status.REFUSED;
+        if (status == Status.GRANTED && charge.kind() != Charge.Kind.LOOK) {
             Optional.ofNullable(charge.claim())
                     .ifPresent(claim -> claims.put(claim.id(), new Claimed(claim.content(), Time.NEVER)));
             for (Charge.Part part : charge.parts()) {
@@ -217,14 +215,14 @@ final class MemoryCounters implements CounterStore {
                 .map(part -> tallies.get(Counter.of(part.terms())))
                 .map(state -> new Balance(state.used(), 0, state.graceEndsAtMillis()))
                 .toList();
-        return new Charge.Outcome(status, balances, null);
+        return new Outcome(status, balances, null);
     }
 
     private boolean fits(Charge charge, Charge.Part part) {
         CounterState state = tallies.get(Counter.of(part.terms()));
         boolean within = state.used() <= part.terms().limit();
         long graceEndsAt =
-                within ? 0 : state.graceEndsAtMillis() == 0 && !charge.graceKnown() ? 1 : state.graceEndsAtMillis();
+                within ? 0 : state.graceEndsAtMillis() == 0 && !charge.isGraceKnown() ? 1 : state.graceEndsAtMillis();
         return charge.kind() == Charge.Kind.RECORD
                 || state.used() + part.amount() <= part.terms().bound(graceEndsAt, time.nowMillis());
     }

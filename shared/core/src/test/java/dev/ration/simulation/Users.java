@@ -2,6 +2,7 @@ package dev.ration.simulation;
 
 import dev.ration.flow.Time;
 import dev.ration.problem.Code;
+import dev.ration.quota.Charge;
 import dev.ration.quota.Decision;
 import dev.ration.quota.Demand;
 import dev.ration.quota.Event;
@@ -74,7 +75,7 @@ final class Users {
                 requests.send(
                         "check " + demand,
                         Set.of(),
-                        service -> service.quotas.check(demand),
+                        service -> service.quotas.decide(new Charge(Charge.Kind.LOOK, demand, null)),
                         answer -> auditor.decided(demand, answer.last(), answer.value(), false));
             case 2, 3 -> reserve(id, demand, begin(demand));
             case 4 -> report(id, demand, begin(demand));
@@ -85,7 +86,10 @@ final class Users {
 
     private void consume(String key, Demand demand, Charges.Charge charge) {
         requests.send(
-                "consume " + key + " " + demand, Set.of(), service -> service.quotas.consume(demand, key), answer -> {
+                "consume " + key + " " + demand,
+                Set.of(),
+                service -> service.quotas.decide(new Charge(Charge.Kind.SPEND, demand, key)),
+                answer -> {
                     auditor.decided(demand, answer.last(), answer.value(), true);
                     boolean allowed = answer.value() instanceof Decision.Allowed;
                     if (allowed && answer.last().first()) {

@@ -43,6 +43,14 @@ public record Reply(int status, String contentType, Map<String, String> headers,
         }));
     }
 
+    /** As {@link #object}, for the answers that are worth writing byte by byte. */
+    public static Reply text(Consumer<JsonText> fields) {
+        return new Reply(200, JSON, Map.of(), JsonText.write(out -> {
+            fields.accept(out.put('{'));
+            out.put('}');
+        }));
+    }
+
     /** An array of objects, whose fields the caller writes. */
     public static <T> Reply objects(List<T> entries, FieldWriter<T> fields) {
         return new Reply(200, JSON, Map.of(), Json.write(out -> {

@@ -1,6 +1,7 @@
 package dev.ration.api;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.ration.flow.Ids;
 import dev.ration.problem.Problem;
 import dev.ration.wire.Fields;
@@ -28,6 +29,8 @@ public record Request(
         String actor,
         String address,
         KeyScope scope) {
+    public static final String IDEMPOTENCY_KEY = "idempotency-key";
+
     public interface Headers {
         /** The first value of a header, by its name in lower case. */
         @Nullable
@@ -48,6 +51,22 @@ public record Request(
 
     public Fields query(String... known) {
         return Fields.of(Urls.query(rawQuery), "", List.of(known));
+    }
+
+    /** From the field of that name, or from the header. */
+    public @Nullable String idempotencyKey(Fields fields) {
+        String inBody = fields.optional("idempotencyKey", Ids::parse);
+        String header = headers.get(IDEMPOTENCY_KEY);
+        if (header == null) {
+            return inBody;
+        }
+        // The header's own specification puts the key in quotes.
+        String key = Fields.scalar(
+                TextNode.valueOf(header.strip().replaceFirst("^\"(.*)\"$", "$1")), "Idempotency-Key", Ids::parse);
+        if (inBody != null && !key.equals(inBody)) {
+            throw Problem.invalid("differs from the Idempotency-Key header").at("idempotencyKey");
+        }
+        return key;
     }
 
     /** The {@code {id}} of the path. */

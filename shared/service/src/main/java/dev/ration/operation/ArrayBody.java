@@ -3,13 +3,16 @@ package dev.ration.operation;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
+import dev.ration.metrics.DecisionCounts;
 import dev.ration.problem.Problem;
 import dev.ration.wire.Fields;
 import dev.ration.wire.Json;
 import dev.ration.wire.JsonText;
+import dev.ration.wire.Statuses;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
@@ -22,6 +25,7 @@ import java.util.regex.Pattern;
  * @param problems for each entry as sent, why it could not
  */
 record ArrayBody<T>(List<T> entries, List<Optional<Problem>> problems, boolean shared, Request request) {
+    private static final byte[] UNDECIDED = JsonText.literal("\"allowed\":false");
     private static final Pattern SHARED = Pattern.compile("(?i)(^|,)\\s*shared\\s*($|[,;])");
 
     static <T> ArrayBody<T> read(Request request, JsonNode array, Fields.Reader<T> reader) {
@@ -44,14 +48,23 @@ record ArrayBody<T>(List<T> entries, List<Optional<Problem>> problems, boolean s
     }
 
     /** There is one result for each of {@link #entries}. */
-    <R> Reply answer(Answers answers, List<R> results, BiConsumer<JsonText, R> fields) {
+    <R> Reply answer(DecisionCounts counts, List<R> results, BiConsumer<JsonText, R> fields) {
         Iterator<R> decided = results.iterator();
-        return Answers.array(problems, (out, problem) -> {
+        return new Reply(200, Reply.JSON, Map.of(), JsonText.writeArray(problems, (out, problem) -> {
+            out.put('{');
             if (problem.isPresent()) {
-                answers.undecided(out, problem.get());
+                undecided(counts, out, problem.get());
             } else {
                 fields.accept(out, decided.next());
             }
-        });
+            out.put('}');
+        }));
+    }
+
+    /** The fields of an entry that could not be decided. The other entries are unaffected. */
+    static void undecided(DecisionCounts counts, JsonText out, Problem problem) {
+        counts.undecided(problem.code().keyword());
+        out.put(UNDECIDED).field("status").number(Statuses.of(problem));
+        out.field("code").string(problem.code().keyword()).field("detail").string(problem.detail());
     }
 }

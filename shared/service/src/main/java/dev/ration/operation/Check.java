@@ -6,7 +6,8 @@ import dev.ration.api.Reply;
 import dev.ration.api.Request;
 import dev.ration.flow.Time;
 import dev.ration.metrics.Metrics;
-import dev.ration.quota.PendingDecision;
+import dev.ration.quota.Charge;
+import dev.ration.quota.Demand;
 import dev.ration.quota.Quotas;
 import dev.ration.wire.DemandJson;
 import dev.ration.wire.Fields;
@@ -31,13 +32,14 @@ public final class Check implements Handler {
 
         JsonNode body = request.json();
         if (!body.isArray()) {
-            return quotas.check(read(request, body, "").demand()).map(decisions::answer);
+            return quotas.decide(read(request, body, "")).map(decisions::answer);
         }
-        ArrayBody<PendingDecision> array = ArrayBody.read(request, body, (node, path) -> read(request, node, path));
-        return quotas.checkAll(array.entries()).map(done -> decisions.array(array));
+        ArrayBody<Charge> array = ArrayBody.read(request, body, (node, path) -> read(request, node, path));
+        return quotas.decideAll(array.entries()).map(done -> decisions.array(array));
     }
 
-    private static PendingDecision read(Request request, JsonNode node, String path) {
-        return new PendingDecision(request.scope().demand(DemandJson.read(Fields.of(node, path, FIELDS), false)), null);
+    private static Charge read(Request request, JsonNode node, String path) {
+        Demand demand = request.scope().demand(DemandJson.read(Fields.of(node, path, FIELDS), false));
+        return new Charge(Charge.Kind.LOOK, demand, null);
     }
 }

@@ -5,9 +5,9 @@ import dev.ration.api.Trace;
 import dev.ration.flow.Time;
 import dev.ration.metrics.DecisionCounts;
 import dev.ration.metrics.Metrics;
+import dev.ration.quota.Charge;
 import dev.ration.quota.Decision;
 import dev.ration.quota.Demand;
-import dev.ration.quota.PendingDecision;
 import dev.ration.quota.Waiting;
 import dev.ration.terms.Terms;
 import dev.ration.wire.LimitHeaders;
@@ -18,12 +18,12 @@ import java.util.Map;
 
 /** Counts an operation's decisions, and turns them into replies. */
 final class Decisions {
-    private final Answers answers;
+
     private final DecisionCounts counts;
     private final Time time;
 
     Decisions(Operation operation, Metrics metrics, Time time) {
-        this.answers = new Answers(operation, metrics);
+
         this.counts = new DecisionCounts(metrics, operation.keyword(), DecisionCounts.RESOURCE);
         this.time = time;
     }
@@ -40,7 +40,7 @@ final class Decisions {
     /** 200 with the decision, whichever way it went. */
     Reply answer(Decision decision) {
         count(decision);
-        return Answers.one(out -> StandingJson.decision(out, decision));
+        return Reply.text(out -> StandingJson.decision(out, decision));
     }
 
     /** 200 or 429, with the RateLimit headers. */
@@ -70,18 +70,20 @@ final class Decisions {
         long until = Waiting.untilMillis(demand, refusal.standings(), now);
         return until == Time.NEVER
                 ? reply
-                : reply.withHeader("Retry-After", Long.toString(Math.max(1, (until - now + 999) / Time.SECOND)));
+                : reply.withHeader("Retry-After", Long.toString(LimitHeaders.seconds(until - now)));
     }
 
-    Reply array(ArrayBody<PendingDecision> array) {
-        return array.answer(answers, array.entries(), (out, entry) -> {
+    Reply array(ArrayBody<Charge> array) {
+        return array.answer(counts, array.entries(), (out, entry) -> {
             Throwable failure = entry.failure();
             if (failure == null) {
                 count(entry.decision());
                 StandingJson.decision(out, entry.decision(), array.shared());
             } else {
-                answers.undecided(
-                        out, Reply.explain(failure, Trace.of(array.request().headers())));
+                ArrayBody.undecided(
+                        counts,
+                        out,
+                        Reply.explain(failure, Trace.of(array.request().headers())));
             }
         });
     }

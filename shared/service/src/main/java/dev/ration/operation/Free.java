@@ -3,8 +3,9 @@ package dev.ration.operation;
 import dev.ration.api.Handler;
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
-import dev.ration.quota.PendingDecision;
 import dev.ration.quota.fast.Frees;
+import dev.ration.wire.DemandJson;
+import dev.ration.wire.Fields;
 import dev.ration.wire.StandingJson;
 import io.smallrye.mutiny.Uni;
 
@@ -18,8 +19,8 @@ public final class Free implements Handler {
 
     @Override
     public Uni<Reply> handle(Request request) {
-        PendingDecision body = DemandBody.one(request, request.json());
-        return frees.free(body.demand(), body.idempotencyKey())
+        Fields fields = request.fields(Consume.FIELDS);
+        return frees.free(request.scope().demand(DemandJson.read(fields, false)), request.idempotencyKey(fields))
                 .map(standings -> Reply.object(200, out -> StandingJson.standings(out, standings)));
     }
 }

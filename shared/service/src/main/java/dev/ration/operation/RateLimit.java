@@ -34,7 +34,7 @@ public final class RateLimit {
     private final boolean inAFunction;
     private final Addresses addresses;
     private final Time time;
-    private final Answers answers;
+
     private final DecisionCounts counts;
 
     public RateLimit(
@@ -49,7 +49,7 @@ public final class RateLimit {
         this.inAFunction = inAFunction;
         this.addresses = addresses;
         this.time = time;
-        this.answers = new Answers(Operation.RATE_LIMIT, metrics);
+
         this.counts = new DecisionCounts(metrics, Operation.RATE_LIMIT.keyword(), DecisionCounts.RULE);
     }
 
@@ -104,7 +104,7 @@ public final class RateLimit {
         boolean allowed = count(call, decided);
         long now = time.nowMillis();
         Consumer<JsonText> fields = out -> VerdictJson.write(out, decided, status == 201, now);
-        Reply reply = allowed ? Answers.one(fields.andThen(more)) : Reply.problem(429, why(decided), fields);
+        Reply reply = allowed ? Reply.text(fields.andThen(more)) : Reply.problem(429, why(decided), fields);
         return new Reply(
                 allowed ? status : reply.status(), reply.contentType(), LimitHeaders.of(decided, now), reply.body());
     }
@@ -117,11 +117,11 @@ public final class RateLimit {
             }
         }
         long now = time.nowMillis();
-        return array.answer(answers, verdicts, (out, verdict) -> {
+        return array.answer(counts, verdicts, (out, verdict) -> {
             if (verdict instanceof Verdict.Decided decided) {
                 VerdictJson.write(out, decided, true, now);
             } else if (verdict instanceof Verdict.Undecided undecided) {
-                answers.undecided(out, undecided.problem());
+                ArrayBody.undecided(counts, out, undecided.problem());
             }
         });
     }

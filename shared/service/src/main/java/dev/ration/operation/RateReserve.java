@@ -81,7 +81,7 @@ public final class RateReserve {
             });
         }
         if (result instanceof RateReservations.Repeated repeat) {
-            return Answers.one(out -> write(out.put(ALLOWED), repeat.id(), repeat.reservation()));
+            return Reply.text(out -> write(out.put(ALLOWED), repeat.id(), repeat.reservation()));
         }
         return result instanceof RateReservations.Refused refused
                 ? rateLimit.reply(call, refused.verdict(), 201, out -> {})
@@ -89,7 +89,7 @@ public final class RateReserve {
     }
 
     private Uni<Reply> reply(String id, Uni<RateReservation> changed) {
-        return changed.map(reservation -> Answers.one(out -> write(out, id, reservation)));
+        return changed.map(reservation -> Reply.text(out -> write(out, id, reservation)));
     }
 
     private void write(JsonText out, String id, RateReservation reservation) {

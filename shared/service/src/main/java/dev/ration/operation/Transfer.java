@@ -3,7 +3,6 @@ package dev.ration.operation;
 import dev.ration.api.Handler;
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
-import dev.ration.flow.Ids;
 import dev.ration.flow.Time;
 import dev.ration.metrics.Metrics;
 import dev.ration.quota.Demand;
@@ -33,7 +32,7 @@ public final class Transfer implements Handler {
         Fields fields = Fields.of(request.json(), "", FIELDS);
         Demand sent = request.scope().demand(DemandJson.read(fields.required("from", Subject::parse), fields, true));
         Subject to = fields.required("to", Subject::parse);
-        String key = DemandBody.key(request, fields.optional("idempotencyKey", Ids::parse));
+        String key = request.idempotencyKey(fields);
         return transfers
                 .transfer(sent, to, key)
                 .map(outcome -> outcome instanceof Transfers.Refused refused

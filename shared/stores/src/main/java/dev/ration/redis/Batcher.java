@@ -1,5 +1,7 @@
 package dev.ration.redis;
 
+import dev.ration.flow.Lists;
+import dev.ration.flow.Steps;
 import io.smallrye.mutiny.Uni;
 import io.vertx.redis.client.Response;
 import java.util.ArrayList;
@@ -10,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
@@ -35,10 +38,19 @@ public final class Batcher<C, R> {
         /** The most keys and arguments that the call adds to a script run. */
         int arguments(C call);
 
-        Script.Call encode(List<List<C>> groups);
+        Packed<R> pack(List<List<C>> groups);
+    }
 
-        /** One result for each call, group after group. */
-        List<R> decode(List<List<C>> groups, Response reply);
+    /**
+     * A batch that is ready to leave. It has one result for each call, group after group.
+     *
+     * @param recovery gives the results after a failure, or fails all the calls
+     */
+    public record Packed<R>(
+            Script.Call call, Function<Response, List<R>> results, Function<Throwable, Uni<List<R>>> recovery) {
+        public Uni<List<R>> send(Commands redis) {
+            return redis.run(call).map(results).onFailure().recoverWithUni(recovery::apply);
+        }
     }
 
     private record Waiter<R>(Consumer<R> onResult, Consumer<Throwable> onFailure) {}
@@ -119,29 +131,21 @@ public final class Batcher<C, R> {
         }
 
         private void send(List<Group<C, R>> part) {
-            List<List<C>> calls = new ArrayList<>(part.size());
-            part.forEach(group -> calls.add(group.calls()));
             try {
-                loop.run(codec.encode(calls), reply -> {
-                    if (reply.succeeded()) {
-                        answer(part, calls, reply.result());
-                    } else {
-                        fail(part, reply.cause());
-                    }
-                });
+                Packed<R> packed = codec.pack(Lists.map(part, Group::calls));
+                loop.run(
+                        packed.call(),
+                        reply -> (reply.succeeded()
+                                        ? Steps.just(reply.result()).map(packed.results())
+                                        : packed.recovery().apply(reply.cause()))
+                                .subscribe()
+                                .with(results -> answer(part, results.iterator()), failure -> fail(part, failure)));
             } catch (RuntimeException bug) {
                 fail(part, bug);
             }
         }
 
-        private void answer(List<Group<C, R>> part, List<List<C>> calls, Response reply) {
-            Iterator<R> results;
-            try {
-                results = codec.decode(calls, reply).iterator();
-            } catch (RuntimeException bug) {
-                fail(part, bug);
-                return;
-            }
+        private void answer(List<Group<C, R>> part, Iterator<R> results) {
             for (Group<C, R> group : part) {
                 for (Waiter<R> waiter : group.waiters()) {
                     waiter.onResult().accept(results.next());

@@ -1,7 +1,7 @@
 package dev.ration.redis;
 
 import dev.ration.flow.Ids;
-import dev.ration.quota.fast.Charge;
+import dev.ration.quota.Charge;
 import dev.ration.quota.fast.Counter;
 import dev.ration.terms.Terms;
 import dev.ration.terms.subject.Subject;
@@ -85,18 +85,16 @@ public final class RedisKeys {
     }
 
     public String counter(Terms terms) {
-        return counter(Counter.of(terms));
+        return counter(terms.subject(), terms.resource().name(), terms.window().startMillis());
+    }
+
+    public String counter(Counter counter) {
+        return counter(counter.subject(), counter.resource(), counter.startMillis());
     }
 
     /** The subject comes last and a resource holds no {@code #}, so nothing needs escaping. */
-    public String counter(Counter counter) {
-        return prefixes.get(bucket(counter.subject()))
-                + COUNTER
-                + counter.resource()
-                + '#'
-                + counter.startMillis()
-                + '#'
-                + counter.subject().name();
+    private String counter(Subject subject, String resource, long startMillis) {
+        return prefixes.get(bucket(subject)) + COUNTER + resource + '#' + startMillis + '#' + subject.name();
     }
 
     /** A pattern for SCAN that matches the counters of every bucket. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.ration.flow.Steps;
 import dev.ration.metrics.Metrics;
 import dev.ration.problem.Outage;
 import dev.ration.testkit.RedisCluster;
@@ -196,15 +197,14 @@ class RedisTest {
         }
 
         @Override
-        public Script.Call encode(List<List<String>> groups) {
+        public Batcher.Packed<Long> pack(List<List<String>> groups) {
             runs.add(groups.size());
             Script.Call call = ADD.call();
             groups.forEach(group -> call.key(group.get(0)).arg(group.size()));
-            return call;
+            return new Batcher.Packed<>(call, reply -> decode(groups, reply), Steps::fail);
         }
 
-        @Override
-        public List<Long> decode(List<List<String>> groups, Response reply) {
+        private static List<Long> decode(List<List<String>> groups, Response reply) {
             List<Long> totals = new ArrayList<>();
             for (int i = 0; i < groups.size(); i++) {
                 long last = reply.get(i).toLong();

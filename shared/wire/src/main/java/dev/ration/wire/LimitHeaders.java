@@ -1,5 +1,6 @@
 package dev.ration.wire;
 
+import dev.ration.flow.Time;
 import dev.ration.quota.Standing;
 import dev.ration.rate.Limit;
 import dev.ration.rate.Reading;
@@ -40,7 +41,7 @@ public final class LimitHeaders {
         if (refusing == null) {
             return headers.both();
         }
-        String retryAfter = Long.toString(VerdictJson.seconds(refusing.moreAtMillis() - nowMillis));
+        String retryAfter = Long.toString(seconds(refusing.moreAtMillis() - nowMillis));
         return Map.of("RateLimit", headers.left, "RateLimit-Policy", headers.policy, "Retry-After", retryAfter);
     }
 
@@ -71,8 +72,7 @@ public final class LimitHeaders {
     }
 
     private void left(String name, long remaining, long resetMillis) {
-        left = before(left) + '"' + name + "\";r=" + Math.min(remaining, LARGEST) + ";t="
-                + VerdictJson.seconds(resetMillis);
+        left = before(left) + '"' + name + "\";r=" + Math.min(remaining, LARGEST) + ";t=" + seconds(resetMillis);
     }
 
     private void left(String name, long remaining) {
@@ -80,8 +80,8 @@ public final class LimitHeaders {
     }
 
     private void policy(String name, long quota, String unit, long windowMillis) {
-        policy = before(policy) + '"' + name + "\";q=" + Math.min(quota, LARGEST) + unit + ";w="
-                + VerdictJson.seconds(windowMillis);
+        policy =
+                before(policy) + '"' + name + "\";q=" + Math.min(quota, LARGEST) + unit + ";w=" + seconds(windowMillis);
     }
 
     private void policy(String name, long quota, String unit) {
@@ -105,5 +105,10 @@ public final class LimitHeaders {
             }
         }
         return name;
+    }
+
+    /** Rounded up, so that waiting this long is enough. */
+    public static long seconds(long millis) {
+        return Math.max(1, (millis + Time.SECOND - 1) / Time.SECOND);
     }
 }

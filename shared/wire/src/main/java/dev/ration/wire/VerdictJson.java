@@ -2,7 +2,6 @@ package dev.ration.wire;
 
 import static dev.ration.wire.JsonText.literal;
 
-import dev.ration.flow.Time;
 import dev.ration.rate.By;
 import dev.ration.rate.Reading;
 import dev.ration.rate.Verdict;
@@ -77,17 +76,12 @@ public final class VerdictJson {
         if (whole) {
             out.put(RESET).number(reset(reading, nowMillis));
             if (!reading.limit().isConcurrency()) {
-                out.put(WINDOW).number(seconds(reading.limit().perMillis()));
+                out.put(WINDOW).number(LimitHeaders.seconds(reading.limit().perMillis()));
             }
         }
     }
 
     private static long reset(Reading reading, long nowMillis) {
-        return seconds(reading.moreAtMillis() - nowMillis);
-    }
-
-    /** Rounded up, so that waiting this long is enough. */
-    static long seconds(long millis) {
-        return Math.max(1, (millis + Time.SECOND - 1) / Time.SECOND);
+        return LimitHeaders.seconds(reading.moreAtMillis() - nowMillis);
     }
 }

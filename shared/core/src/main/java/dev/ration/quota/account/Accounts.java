@@ -2,6 +2,7 @@ package dev.ration.quota.account;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.table.Item;
@@ -44,7 +45,7 @@ public final class Accounts {
 
     /** Brings in what Redis still holds of these accounts from when their resource was fast. */
     public Uni<Void> bringIn(List<Chain> chains) {
-        return unflushed.bringIn(chains);
+        return Lists.any(chains, Chain::isChangingOver) ? unflushed.bringIn(chains) : Steps.done();
     }
 
     /** The account as it is now. For a quiet one that is one read. */

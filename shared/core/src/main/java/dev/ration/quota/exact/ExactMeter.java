@@ -3,11 +3,11 @@ package dev.ration.quota.exact;
 import dev.ration.flow.Ids;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
+import dev.ration.quota.Charge;
 import dev.ration.quota.Decision;
 import dev.ration.quota.Demand;
 import dev.ration.quota.Event;
 import dev.ration.quota.LevelMeter;
-import dev.ration.quota.PendingDecision;
 import dev.ration.quota.Standing;
 import dev.ration.quota.account.Account;
 import dev.ration.quota.account.AccountKey;
@@ -59,11 +59,13 @@ final class ExactMeter implements LevelMeter {
     }
 
     @Override
-    public Uni<Void> check(List<PendingDecision> entries) {
-        return Steps.each(
-                entries,
-                entry -> entry.attempt(
-                        () -> check(entry.demand(), entry.chains(), List.of()).invoke(entry::answer)));
+    public Uni<Void> decide(List<Charge> charges) {
+        return charges.get(0).kind() == Charge.Kind.SPEND
+                ? consume(charges)
+                : Steps.each(
+                        charges,
+                        charge -> charge.attempt(() -> check(charge.demand(), charge.chains(), List.of())
+                                .invoke(charge::answer)));
     }
 
     @Override
@@ -90,21 +92,21 @@ final class ExactMeter implements LevelMeter {
                 });
     }
 
-    /** Entries under one topmost ancestor go one after another, if order is asked for. No others can bear on each other. */
-    @Override
-    public Uni<Void> consume(List<PendingDecision> entries) {
+    /** Charges under one topmost ancestor go one after another, if order is asked for. No others can bear on each other. */
+    private Uni<Void> consume(List<Charge> charges) {
         return Steps.each(
-                List.copyOf(entries.stream()
-                        .collect(Collectors.groupingBy(entry -> entry.isInOrder() ? topmost(entry) : entry))
+                List.copyOf(charges.stream()
+                        .collect(Collectors.groupingBy(charge -> charge.isInOrder() ? topmost(charge) : charge))
                         .values()),
                 related -> Steps.inTurn(
                         related,
-                        entry -> entry.attempt(() -> consume(entry.demand(), entry.chains(), entry.idempotencyKey())
-                                .invoke(entry::answer))));
+                        charge ->
+                                charge.attempt(() -> consume(charge.demand(), charge.chains(), charge.idempotencyKey())
+                                        .invoke(charge::answer))));
     }
 
-    private static Subject topmost(PendingDecision entry) {
-        List<Terms> terms = entry.chains().get(0).terms();
+    private static Subject topmost(Charge charge) {
+        List<Terms> terms = charge.chains().get(0).terms();
         return terms.get(terms.size() - 1).subject();
     }
 

@@ -8,6 +8,7 @@ import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Outage;
 import dev.ration.quota.Balance;
+import dev.ration.quota.Charge;
 import dev.ration.quota.account.Account;
 import dev.ration.quota.account.Accounts;
 import dev.ration.quota.account.Figures;
@@ -50,6 +51,13 @@ final class Allowance {
         this.accounts = accounts;
         this.warnings = warnings;
         this.time = time;
+    }
+
+    /** Takes note of what Redis answered, in case it is the last that is heard of it. */
+    void remember(Charge charge, List<Balance> balances, long nowMillis) {
+        for (int i = 0; i < balances.size(); i++) {
+            remember(charge.parts().get(i).terms(), balances.get(i), nowMillis);
+        }
     }
 
     void remember(Terms terms, Balance balance, long nowMillis) {

@@ -6,6 +6,7 @@ import dev.ration.flow.SharedRuns;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Outage;
+import dev.ration.quota.Charge;
 import dev.ration.quota.account.Account;
 import dev.ration.quota.account.Accounts;
 import dev.ration.quota.account.Unflushed;
@@ -15,7 +16,6 @@ import dev.ration.terms.Restart;
 import dev.ration.terms.Terms;
 import dev.ration.terms.cache.Cached;
 import io.smallrye.mutiny.Uni;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -55,62 +55,47 @@ public final class Changeover implements Unflushed {
         this.time = time;
     }
 
-    /** Whether the window may have been counted in another way, or under another length. */
-    public static boolean touches(Terms terms) {
-        long changedAt = terms.resource().changedAtMillis();
-        return changedAt != 0
-                && terms.window().ends()
-                && terms.window().startMillis() < changedAt + Cached.SPREAD_MILLIS;
-    }
-
     @Override
     public Uni<Void> bringIn(List<Chain> chains) {
-        List<Terms> touched = new ArrayList<>(0);
-        for (Chain chain : chains) {
-            for (Terms terms : chain.terms()) {
-                if (!terms.resource().isFast() && touches(terms)) {
-                    touched.add(terms);
-                }
-            }
-        }
-        return align(touched);
+        return align(chains.stream()
+                .filter(chain -> !chain.resource().isFast())
+                .flatMap(chain -> chain.terms().stream())
+                .toList());
     }
 
-    /** As {@link CounterStore#charge}. Redis knows of no holds, so it is given limits that are lower by them. */
-    Uni<List<Charge.Outcome>> charge(List<Charge> charges, CounterStore.Seeder seeder) {
-        List<Terms> touched = new ArrayList<>(0);
-        for (Charge charge : charges) {
-            for (Charge.Part part : charge.parts()) {
-                if (touches(part.terms())) {
-                    touched.add(part.terms());
-                }
-            }
-        }
-        if (touched.isEmpty()) {
-            return store.charge(charges, seeder);
-        }
-        return align(touched).chain(() -> {
-            List<Reserved> reserved = charges.stream()
-                    .map(charge -> Reserved.of(charge, this::onLedger))
-                    .toList();
-            return store.charge(reserved.stream().map(Reserved::narrowed).toList(), seeder)
-                    .map(outcomes -> IntStream.range(0, outcomes.size())
-                            .mapToObj(i -> reserved.get(i).shownIn(outcomes.get(i)))
-                            .toList());
-        });
+    /**
+     * As {@link CounterStore#charge}, for charges of which some are {@link Terms#isChangingOver changing over}. Redis knows
+     * of no holds, so it is given limits that are lower by them.
+     */
+    Uni<List<CounterStore.Outcome>> charge(List<Charge> charges, CounterStore.Seeder seeder) {
+        return align(charges.stream()
+                        .flatMap(charge -> charge.parts().stream())
+                        .map(Charge.Part::terms)
+                        .toList())
+                .chain(() -> {
+                    List<Reserved> reserved = charges.stream()
+                            .map(charge -> Reserved.of(charge, this::onLedger))
+                            .toList();
+                    return store.charge(
+                                    reserved.stream().map(Reserved::narrowed).toList(), seeder)
+                            .map(outcomes -> IntStream.range(0, outcomes.size())
+                                    .mapToObj(i -> reserved.get(i).shownIn(outcomes.get(i)))
+                                    .toList());
+                });
     }
 
     Uni<Void> align(List<Terms> candidates) {
-        if (candidates.isEmpty()) {
-            return Steps.done();
-        }
-        List<Terms> due = candidates.stream().filter(this::isDue).distinct().toList();
+
+        List<Terms> due = candidates.stream()
+                .filter(terms -> terms.isChangingOver() && isDue(terms))
+                .distinct()
+                .toList();
         return Steps.each(due, terms -> runs.joinNext(Change.of(terms), () -> alignOne(terms)));
     }
 
     private boolean isDue(Terms terms) {
         InStep last = inStep.getIfPresent(Change.of(terms));
-        return touches(terms) && (last == null || time.nowMillis() >= last.untilMillis());
+        return last == null || time.nowMillis() >= last.untilMillis();
     }
 
     private Reserved.OnLedger onLedger(Terms terms) {

@@ -3,15 +3,16 @@ package dev.ration.quota.fast;
 import static java.util.Objects.requireNonNull;
 
 import dev.ration.flow.Ids;
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Outage;
 import dev.ration.problem.Problem;
+import dev.ration.quota.Charge;
 import dev.ration.quota.Decision;
 import dev.ration.quota.Demand;
 import dev.ration.quota.Event;
 import dev.ration.quota.Meter;
-import dev.ration.quota.PendingDecision;
 import dev.ration.quota.Standing;
 import dev.ration.terms.Chain;
 import dev.ration.terms.Terms;
@@ -34,6 +35,7 @@ public final class Counters implements Meter {
     private final AccountSync sync;
     private final Changeover changeover;
     private final Degraded degraded;
+    private final Allowance allowance;
     private final Repairs repairs;
     private final EarlyFlush earlyFlush;
     private final FastEvents events;
@@ -53,21 +55,23 @@ public final class Counters implements Meter {
         this.sync = sync;
         this.changeover = changeover;
         this.degraded = degraded;
+        this.allowance = degraded.allowance;
         this.repairs = repairs;
         this.time = time;
         this.earlyFlush = new EarlyFlush(sync, time);
         this.seeder = sync::seed;
-        this.events = new FastEvents(termsCache, sync, changeover, repairs, earlyFlush);
+        this.events = new FastEvents(termsCache, store, sync, changeover, repairs, earlyFlush);
     }
 
     @Override
-    public Uni<Void> check(List<PendingDecision> entries) {
-        return decide(Charge.Kind.LOOK, entries, false);
-    }
-
-    @Override
-    public Uni<Void> consume(List<PendingDecision> entries) {
-        return decide(Charge.Kind.SPEND, entries, false);
+    public Uni<Void> decide(List<Charge> charges) {
+        if (repairs.isEmpty() && !Lists.any(charges, this::isUnready)) {
+            return charge(charges);
+        }
+        List<Charge> unready = Lists.filter(charges, this::isUnready);
+        return repairs.doSome()
+                .chain(() -> Steps.each(unready, charge -> charge.attempt(() -> prepare(charge))))
+                .chain(() -> charge(Charge.unanswered(charges)));
     }
 
     @Override
@@ -110,7 +114,7 @@ public final class Counters implements Meter {
                                 opened.terms(),
                                 terms -> sync.seed(terms).chain(() -> sync.flush(Counter.of(terms), terms, 0)))
                         // What credits paid while the resource was exact is no part of the counter.
-                        .chain(() -> Changeover.touches(opened.own())
+                        .chain(() -> opened.own().isChangingOver()
                                 ? sync.balance(opened.own())
                                         .map(balance -> balance.credit().used())
                                 : Steps.just(0L))
@@ -120,119 +124,97 @@ public final class Counters implements Meter {
                                 terms -> sync.flush(Counter.of(terms), terms, silent ? difference : 0))));
     }
 
-    /** {@code last}: the entries were refused once, and their terms and grace clocks have just been brought up to date. */
-    private Uni<Void> decide(Charge.Kind kind, List<PendingDecision> entries, boolean last) {
-        List<PendingDecision> unready = new ArrayList<>(0);
-        for (PendingDecision entry : entries) {
-            if (kind == Charge.Kind.SPEND && (!isOpen(entry.chains()) || degraded.mayKnow(entry))) {
-                unready.add(entry);
-            }
-        }
-        if (unready.isEmpty() && repairs.isEmpty()) {
-            return charge(kind, entries, last);
-        }
-        return repairs.doSome()
-                .chain(() -> Steps.each(unready, entry -> entry.attempt(() -> prepare(entry))))
-                .chain(() -> charge(kind, PendingDecision.unanswered(entries), last));
+    private boolean isUnready(Charge charge) {
+        return charge.kind() == Charge.Kind.SPEND
+                && (Lists.any(charge.parts(), part -> !part.terms().windowOpen())
+                        || (charge.idempotencyKey() != null && degraded.mayKnowKeys()));
     }
 
-    private static boolean isOpen(List<Chain> chains) {
-        for (Chain chain : chains) {
-            for (Terms terms : chain.terms()) {
-                if (!terms.windowOpen()) {
-                    return false;
-                }
-            }
-        }
-        return true;
-    }
-
-    private Uni<?> prepare(PendingDecision entry) {
-        return Steps.all(entry.chains(), termsCache::open)
-                .invoke(entry::govern)
+    private Uni<?> prepare(Charge charge) {
+        return Steps.all(charge.chains(), termsCache::open)
+                .invoke(charge::govern)
                 .chain(opened -> opened.get(0).resource().isLevel()
                         ? Steps.fail(Meter.countingChanged())
-                        : degraded.answerIfRepeat(entry));
+                        : degraded.answerIfRepeat(charge));
     }
 
-    private Uni<Void> charge(Charge.Kind kind, List<PendingDecision> entries, boolean last) {
-        if (entries.isEmpty()) {
+    private Uni<Void> charge(List<Charge> charges) {
+        if (charges.isEmpty()) {
             return Steps.done();
         }
-        List<Charge> charges = new ArrayList<>(entries.size());
-        for (PendingDecision entry : entries) {
-            charges.add(Charge.of(kind, entry, last));
-        }
-        return changeover.charge(charges, seeder).chain(outcomes -> {
+        boolean changingOver = Lists.any(charges, charge -> Lists.any(charge.chains(), Chain::isChangingOver));
+        return (changingOver ? changeover.charge(charges, seeder) : store.charge(charges, seeder)).chain(outcomes -> {
             long now = time.nowMillis();
             List<Uni<Void>> after = new ArrayList<>(0);
             for (int i = 0; i < outcomes.size(); i++) {
-                conclude(entries.get(i), charges.get(i), outcomes.get(i), now, after);
+                conclude(charges.get(i), outcomes.get(i), now, after);
             }
             return after.isEmpty()
                     ? Steps.done()
-                    : Steps.each(after, step -> step).chain(() -> decide(kind, stillFast(entries), true));
+                    : Steps.each(after, step -> step).chain(() -> decideAgain(charges));
         });
     }
 
-    /** The entries that are left, but for those whose newer terms are the ledger's. */
-    private static List<PendingDecision> stillFast(List<PendingDecision> entries) {
-        PendingDecision.unanswered(entries).stream()
-                .filter(entry -> !entry.chains().get(0).resource().isFast())
-                .forEach(entry -> entry.fail(Meter.countingChanged()));
-        return PendingDecision.unanswered(entries);
+    /** For the charges that are left, whose terms and grace clocks have just been brought up to date. */
+    private Uni<Void> decideAgain(List<Charge> charges) {
+        for (Charge charge : Charge.unanswered(charges)) {
+            charge.markReread();
+            if (!charge.isFast()) {
+                charge.fail(Meter.countingChanged());
+            }
+        }
+        return decide(Charge.unanswered(charges));
     }
 
-    /** Answers an entry, or adds to {@code after} what will answer it or make it worth another try. */
-    private void conclude(
-            PendingDecision entry, Charge charge, Charge.Outcome outcome, long now, List<Uni<Void>> after) {
+    /** Answers a charge, or adds to {@code after} what will answer it or make it worth another try. */
+    private void conclude(Charge charge, CounterStore.Outcome outcome, long now, List<Uni<Void>> after) {
         Throwable failure = outcome.failure();
         if (failure instanceof Outage) {
-            after.add(entry.attempt(() -> degraded.decide(entry, charge)));
+            after.add(charge.attempt(() -> degraded.decide(charge)));
         } else if (failure != null) {
-            entry.fail(failure);
-        } else if (outcome.status() == Charge.Status.REUSED) {
-            after.add(entry.attempt(() -> remembers(entry.demand(), requireNonNull(entry.idempotencyKey()), 0)
-                    .invoke(() -> entry.fail(Meter.countingChanged()))));
-        } else if (outcome.status() == Charge.Status.ERASED) {
+            charge.fail(failure);
+        } else if (outcome.status() == CounterStore.Status.REUSED) {
+            after.add(charge.attempt(() -> remembers(charge.demand(), requireNonNull(charge.idempotencyKey()), 0)
+                    .invoke(() -> charge.fail(Meter.countingChanged()))));
+        } else if (outcome.status() == CounterStore.Status.ERASED) {
             lookIntoGrace(charge, outcome, after);
-            after.add(entry.attempt(() -> entry.demand().chains(termsCache, 0).invoke(entry::govern)));
-        } else if (charge.kind() == Charge.Kind.SPEND && outcome.status() != Charge.Status.REFUSED) {
-            degraded.remember(charge, outcome.balances(), now);
-            entry.answer(Decision.granted(entry.chains(), charge.byLine(entry.chains(), outcome), now));
+            after.add(charge.attempt(() -> charge.demand().chains(termsCache, 0).invoke(charge::govern)));
+        } else if (charge.kind() == Charge.Kind.SPEND && outcome.status() != CounterStore.Status.REFUSED) {
+            allowance.remember(charge, outcome.balances(), now);
+            charge.answer(Decision.granted(charge.chains(), outcome.byLine(charge), now));
             earlyFlush.follow(charge, outcome, after);
         } else {
-            degraded.remember(charge, outcome.balances(), now);
-            judge(entry, charge, outcome, now, after);
+            allowance.remember(charge, outcome.balances(), now);
+            judge(charge, outcome, now, after);
         }
     }
 
     /** For a check, or a consume that the store refused. */
-    private void judge(PendingDecision entry, Charge charge, Charge.Outcome outcome, long now, List<Uni<Void>> after) {
+    private void judge(Charge charge, CounterStore.Outcome outcome, long now, List<Uni<Void>> after) {
         int waiting = after.size();
         lookIntoGrace(charge, outcome, after);
-        Decision decision = Decision.judge(entry.demand(), entry.chains(), charge.byLine(entry.chains(), outcome), now);
+        Decision decision = Decision.judge(charge.demand(), charge.chains(), outcome.byLine(charge), now);
         boolean allowed = decision instanceof Decision.Allowed;
         if (after.size() > waiting) {
-            after.add(entry.attempt(() -> current(entry).invoke(entry::govern)));
+            after.add(charge.attempt(() -> current(charge).invoke(charge::govern)));
         } else if (allowed && charge.kind() == Charge.Kind.SPEND) {
-            entry.fail(Outage.lasting("The clock went back across the end of a grace period"));
+            charge.fail(Outage.lasting("The clock went back across the end of a grace period"));
         } else if (allowed
-                || charge.graceKnown()
-                || bindAlike(entry.chains(), entry.demand().peekChains(termsCache, now, Cached.TO_REFUSE_MILLIS))) {
-            entry.answer(decision);
+                || charge.isGraceKnown()
+                || bindAlike(charge.chains(), charge.demand().peekChains(termsCache, now, Cached.TO_REFUSE_MILLIS))) {
+            charge.answer(decision);
         } else {
-            after.add(entry.attempt(() -> current(entry).invoke(current -> {
-                if (bindAlike(entry.chains(), current)) {
-                    entry.answer(decision);
+            after.add(charge.attempt(() -> current(charge).invoke(current -> {
+                if (bindAlike(charge.chains(), current)) {
+                    charge.answer(decision);
                 }
-                entry.govern(current);
+                charge.govern(current);
             })));
         }
     }
 
-    private void lookIntoGrace(Charge charge, Charge.Outcome outcome, List<Uni<Void>> after) {
-        for (int i = 0; i < charge.parts().size() && !charge.graceKnown(); i++) {
+    private void lookIntoGrace(Charge charge, CounterStore.Outcome outcome, List<Uni<Void>> after) {
+        for (int i = 0; i < charge.parts().size() && !charge.isGraceKnown(); i++) {
             Terms terms = charge.parts().get(i).terms();
             if (EarlyFlush.lacksClock(terms, outcome.balances().get(i))) {
                 after.add(earlyFlush.lookInto(terms, outcome.balances().get(i)));
@@ -257,7 +239,7 @@ public final class Counters implements Meter {
                 .toList();
     }
 
-    private Uni<List<Chain>> current(PendingDecision entry) {
-        return entry.demand().chains(termsCache, Cached.TO_REFUSE_MILLIS);
+    private Uni<List<Chain>> current(Charge charge) {
+        return charge.demand().chains(termsCache, Cached.TO_REFUSE_MILLIS);
     }
 }

@@ -6,8 +6,8 @@ import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Outage;
 import dev.ration.quota.Balance;
+import dev.ration.quota.Charge;
 import dev.ration.quota.Decision;
-import dev.ration.quota.PendingDecision;
 import dev.ration.quota.account.Accounts;
 import dev.ration.quota.account.Warnings;
 import dev.ration.table.Table;
@@ -18,7 +18,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Decides without Redis. It allows from each account's {@link Allowance}, and what it cannot allow is an outage. */
 public final class Degraded {
-    private final Allowance allowance;
+    final Allowance allowance;
     private final OutageClaims claims;
     private final AccountSync sync;
     private final Repairs repairs;
@@ -43,55 +43,44 @@ public final class Degraded {
         this.claimMillis = claimMillis;
     }
 
-    /** Takes note of what Redis answered, in case it is the last that is heard of it. */
-    void remember(Charge charge, List<Balance> balances, long nowMillis) {
-        for (int i = 0; i < balances.size(); i++) {
-            allowance.remember(charge.parts().get(i).terms(), balances.get(i), nowMillis);
-        }
-    }
-
-    void remember(Terms terms, Balance balance) {
-        allowance.remember(terms, balance, time.nowMillis());
-    }
-
-    /** Whether the entry's key may have been used in a recent outage, which Redis would not know of. */
-    boolean mayKnow(PendingDecision entry) {
-        return entry.idempotencyKey() != null && time.nowMillis() < claimsMatterUntilMillis;
+    /** Whether keys may have been used in a recent outage, which Redis would not know of. */
+    boolean mayKnowKeys() {
+        return time.nowMillis() < claimsMatterUntilMillis;
     }
 
     /** With the table down as well, Redis is left to decide. */
-    Uni<Void> answerIfRepeat(PendingDecision entry) {
-        Charge charge = Charge.of(Charge.Kind.SPEND, entry, false);
+    Uni<Void> answerIfRepeat(Charge charge) {
+
         Charge.Claim claim = charge.claim();
-        return claim == null || !mayKnow(entry)
+        return claim == null || !mayKnowKeys()
                 ? Steps.done()
-                : claims.isGranted(claim, requireNonNull(entry.idempotencyKey()))
+                : claims.isGranted(claim, requireNonNull(charge.idempotencyKey()))
                         .onFailure(Outage.class)
                         .recoverWithItem(false)
-                        .chain(repeat -> repeat ? answerRepeat(entry, charge) : Steps.done());
+                        .chain(repeat -> repeat ? answerRepeat(charge) : Steps.done());
     }
 
-    Uni<Void> decide(PendingDecision entry, Charge charge) {
+    Uni<Void> decide(Charge charge) {
         claimsMatterUntilMillis = time.nowMillis() + claimMillis;
         Charge.Claim claim = charge.claim();
         if (charge.kind() == Charge.Kind.LOOK) {
-            return look(charge).chain(balances -> answer(entry, charge, balances));
+            return look(charge).chain(balances -> answer(charge, balances));
         }
         if (claim == null) {
-            return draw(charge).chain(balances -> answer(entry, charge, balances));
+            return draw(charge).chain(balances -> answer(charge, balances));
         }
-        return claims.take(claim, requireNonNull(entry.idempotencyKey()))
+        return claims.take(claim, requireNonNull(charge.idempotencyKey()))
                 .chain(taken -> taken
                         ? draw(charge)
                                 .onItemOrFailure()
                                 .call((balances, failure) -> Steps.ifPossible(claims.end(claim, failure == null)))
-                                .chain(balances -> answer(entry, charge, balances))
-                        : answerRepeat(entry, charge));
+                                .chain(balances -> answer(charge, balances))
+                        : answerRepeat(charge));
     }
 
-    private Uni<Void> answerRepeat(PendingDecision entry, Charge charge) {
+    private Uni<Void> answerRepeat(Charge charge) {
         return Steps.all(charge.parts(), part -> sync.balance(part.terms()))
-                .chain(balances -> answer(entry, charge, balances));
+                .chain(balances -> answer(charge, balances));
     }
 
     private Uni<List<Balance>> look(Charge charge) {
@@ -116,12 +105,12 @@ public final class Degraded {
                 .invoke(() -> repairs.add(Counter.of(terms), () -> sync.absorb(terms)));
     }
 
-    private Uni<Void> answer(PendingDecision entry, Charge charge, List<Balance> balances) {
-        var lines = charge.byLine(entry.chains(), new Charge.Outcome(Charge.Status.GRANTED, balances, null));
+    private Uni<Void> answer(Charge charge, List<Balance> balances) {
+        var lines = new CounterStore.Outcome(CounterStore.Status.GRANTED, balances, null).byLine(charge);
         Decision decision = charge.kind() == Charge.Kind.LOOK
-                ? Decision.judge(entry.demand(), entry.chains(), lines, time.nowMillis())
-                : Decision.granted(entry.chains(), lines, time.nowMillis());
-        entry.answer(
+                ? Decision.judge(charge.demand(), charge.chains(), lines, time.nowMillis())
+                : Decision.granted(charge.chains(), lines, time.nowMillis());
+        charge.answer(
                 decision instanceof Decision.Allowed yes
                         ? new Decision.Allowed(yes.standings(), yes.wouldRefuse(), true)
                         : decision);

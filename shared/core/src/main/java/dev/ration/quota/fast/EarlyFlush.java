@@ -6,6 +6,7 @@ import dev.ration.flow.SharedRuns;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.quota.Balance;
+import dev.ration.quota.Charge;
 import dev.ration.terms.Terms;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
@@ -35,8 +36,8 @@ final class EarlyFlush {
     }
 
     /** Adds to {@code after} what a charge calls for. */
-    void follow(Charge charge, Charge.Outcome outcome, List<Uni<Void>> after) {
-        for (int i = 0; i < charge.parts().size() && outcome.status() == Charge.Status.GRANTED; i++) {
+    void follow(Charge charge, CounterStore.Outcome outcome, List<Uni<Void>> after) {
+        for (int i = 0; i < charge.parts().size() && outcome.status() == CounterStore.Status.GRANTED; i++) {
             Uni<Void> review =
                     afterCharge(charge.parts().get(i), outcome.balances().get(i));
             if (review != null) {

@@ -2,8 +2,10 @@ package dev.ration.quota.fast;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.problem.Outage;
+import dev.ration.quota.Charge;
 import dev.ration.quota.Event;
 import dev.ration.quota.Meter;
 import dev.ration.terms.Chain;
@@ -16,13 +18,21 @@ import java.util.stream.IntStream;
 /** Events on a fast resource: counts those with no id, and takes in those that the ledger has counted. */
 final class FastEvents {
     private final TermsCache termsCache;
+    private final CounterStore store;
     private final AccountSync sync;
     private final Changeover changeover;
     private final Repairs repairs;
     private final EarlyFlush earlyFlush;
 
-    FastEvents(TermsCache termsCache, AccountSync sync, Changeover changeover, Repairs repairs, EarlyFlush earlyFlush) {
+    FastEvents(
+            TermsCache termsCache,
+            CounterStore store,
+            AccountSync sync,
+            Changeover changeover,
+            Repairs repairs,
+            EarlyFlush earlyFlush) {
         this.termsCache = termsCache;
+        this.store = store;
         this.sync = sync;
         this.changeover = changeover;
         this.repairs = repairs;
@@ -39,24 +49,26 @@ final class FastEvents {
             if (opened.resource().isLevel()) {
                 return Steps.fail(Meter.countingChanged());
             }
-            List<Charge> charges = events.stream()
-                    .map(event -> Charge.of(event, opened, reread))
-                    .toList();
-            return changeover.charge(charges, sync::seed).chain(outcomes -> {
+            List<Charge> charges =
+                    Lists.map(events, event -> Charge.of(Charge.Kind.RECORD, opened, event.amount(), reread));
+            var charged = opened.isChangingOver()
+                    ? changeover.charge(charges, sync::seed)
+                    : store.charge(charges, sync::seed);
+            return charged.chain(outcomes -> {
                 List<Uni<Void>> after = new ArrayList<>();
                 List<Event.Outcome> recorded = new ArrayList<>();
                 List<Integer> waiting = new ArrayList<>(0);
                 for (int i = 0; i < outcomes.size(); i++) {
-                    Charge.Outcome outcome = outcomes.get(i);
+                    CounterStore.Outcome outcome = outcomes.get(i);
                     if (outcome.failure() != null) {
                         return Steps.fail(outcome.failure());
                     }
-                    if (outcome.status() == Charge.Status.ERASED) {
+                    if (outcome.status() == CounterStore.Status.ERASED) {
                         waiting.add(i);
                     }
                     earlyFlush.follow(charges.get(i), outcome, after);
                     recorded.add(
-                            outcome.status() == Charge.Status.REFUSED
+                            outcome.status() == CounterStore.Status.REFUSED
                                     ? Event.Outcome.TOO_LARGE
                                     : Event.Outcome.ACCEPTED);
                 }

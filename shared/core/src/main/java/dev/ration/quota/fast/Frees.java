@@ -95,7 +95,7 @@ public final class Frees {
         }
         return sync.refresh(terms)
                 .map(state -> state.balance(freed.reserved()))
-                .invoke(balance -> degraded.remember(terms, balance))
+                .invoke(balance -> degraded.allowance.remember(terms, balance, time.nowMillis()))
                 .onFailure(Outage.class)
                 .recoverWithUni(failure -> {
                     repairs.add(Counter.of(terms), () -> sync.absorb(terms));

@@ -4,6 +4,7 @@ import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Code;
 import dev.ration.problem.Problem;
+import dev.ration.quota.Charge;
 import dev.ration.table.Condition;
 import dev.ration.table.Table;
 import dev.ration.table.TableKeys;

@@ -1,6 +1,7 @@
 package dev.ration.quota.fast;
 
 import dev.ration.quota.Balance;
+import dev.ration.quota.Charge;
 import dev.ration.quota.CreditFigures;
 import dev.ration.terms.Terms;
 import java.util.List;
@@ -20,7 +21,7 @@ record Reserved(Charge charge, List<OnLedger> accounts) {
                 charge.parts().stream().map(part -> held.apply(part.terms())).toList());
     }
 
-    /** The charge under the limits that the holds leave. Its accounts were just read, so their grace is known. */
+    /** The charge under the limits that the holds leave. */
     Charge narrowed() {
         if (accounts.stream().allMatch(account -> account.reserved == 0)) {
             return charge;
@@ -30,10 +31,10 @@ record Reserved(Charge charge, List<OnLedger> accounts) {
                         charge.parts().get(i).terms().less(accounts.get(i).reserved),
                         charge.parts().get(i).amount()))
                 .toList();
-        return new Charge(charge.kind(), parts, charge.claim(), true, charge.reread());
+        return charge.narrowed(parts);
     }
 
-    Charge.Outcome shownIn(Charge.Outcome outcome) {
+    CounterStore.Outcome shownIn(CounterStore.Outcome outcome) {
         List<Balance> counted = outcome.balances();
         List<Balance> balances = IntStream.range(0, counted.size())
                 .mapToObj(i -> new Balance(
@@ -43,6 +44,6 @@ record Reserved(Charge charge, List<OnLedger> accounts) {
                         false,
                         accounts.get(i).credit))
                 .toList();
-        return new Charge.Outcome(outcome.status(), balances, outcome.failure());
+        return new CounterStore.Outcome(outcome.status(), balances, outcome.failure());
     }
 }

@@ -12,7 +12,6 @@ import dev.ration.quota.account.Account;
 import dev.ration.quota.account.AccountKey;
 import dev.ration.quota.account.Accounts;
 import dev.ration.quota.account.FinalLimit;
-import dev.ration.quota.fast.Changeover;
 import dev.ration.quota.fast.Flush;
 import dev.ration.quota.report.ReportIndex;
 import dev.ration.table.Condition;
@@ -122,7 +121,7 @@ public final class Rollover implements ShardedJob {
 
     /** With Redis down the window closes all the same, and a later flush brings the rest of its count. */
     private Uni<Account> finalCount(Terms terms, Account account) {
-        return !terms.resource().isFast() && !Changeover.touches(terms)
+        return !terms.resource().isFast() && !terms.isChangingOver()
                 ? Steps.just(account)
                 : flush.catchUp(account)
                         .onFailure(Outage.class)

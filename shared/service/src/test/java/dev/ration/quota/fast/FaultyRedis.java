@@ -79,11 +79,7 @@ final class FaultyRedis {
 
             @Override
             public <C, R> Function<C, Uni<R>> batched(Batcher.Codec<C, R> codec) {
-                return call -> {
-                    List<List<C>> alone = List.of(List.of(call));
-                    return run(codec.encode(alone))
-                            .map(reply -> codec.decode(alone, reply).get(0));
-                };
+                return call -> codec.pack(List.of(List.of(call))).send(this).map(results -> results.get(0));
             }
         };
     }

@@ -205,8 +205,8 @@ final class Node {
         private <C, R> void leave(Batcher.Codec<C, R> codec, List<Map.Entry<C, UniEmitter<? super R>>> batch) {
             List<List<C>> groups =
                     batch.stream().map(each -> List.of(each.getKey())).toList();
-            run(codec.encode(groups))
-                    .map(reply -> codec.decode(groups, reply))
+            codec.pack(groups)
+                    .send(this)
                     .subscribe()
                     .with(
                             results -> {

@@ -1,7 +1,8 @@
 package dev.ration.redis.charge;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 
+import dev.ration.flow.Ids;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Outage;
@@ -9,159 +10,125 @@ import dev.ration.redis.Batcher;
 import dev.ration.redis.Commands;
 import dev.ration.redis.RedisKeys;
 import dev.ration.redis.Script;
+import dev.ration.redis.charge.ChargeBatch.Reply;
 import io.smallrye.mutiny.Uni;
 import io.vertx.redis.client.Response;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
+import java.util.function.ToIntFunction;
+import java.util.random.RandomGenerator;
 
 /**
- * Gets steps to Redis exactly once. A batch whose reply is lost is sent again; if that fails too, its callers are
+ * Gets runs of steps to Redis exactly once. A batch whose reply is lost is sent again; if that fails too, its callers are
  * told that nothing was counted, and a take-back makes that true.
  *
  * <p>Receipts take constant memory: a channel carries one batch at a time and overwrites its receipt with the next.
  * A channel whose batch is in doubt is never used again, so that its receipt is there to be asked.
+ *
+ * @param <S> a step: a whole charge, or those of its parts that lie in one bucket
  */
-public final class BatchSender implements Batcher.Codec<BatchSender.Run, List<Step.Reply>> {
+public final class BatchSender<S> implements Batcher.Codec<List<S>, List<Reply>> {
     /** A longer run fills a script by itself, and Redis can work on it while the next is prepared. */
     private static final int LONGEST_SHARED_RUN = 8;
 
     /** Keeps a script short, since Redis serves nobody else meanwhile. */
-    public static final int LONGEST_RUN = 250;
+    private static final int LONGEST_RUN = 250;
 
     private final Commands redis;
     private final RedisKeys keys;
     private final Time time;
     private final String sender;
     private final long claimMillis;
-    private final Function<Run, Uni<List<Step.Reply>>> batcher;
+    private final Packing<S> packing;
+    private final Function<List<S>, Uni<List<Reply>>> batcher;
     private final Map<Integer, Deque<String>> idleChannels = new ConcurrentHashMap<>();
     private final AtomicLong sequence = new AtomicLong();
 
-    /** One caller's run of steps, which learns its batch and its place in it when the batch leaves. */
-    public static final class Run {
-        private final List<Step> steps;
-        private @Nullable Delivery delivery;
-        private int place;
-        private volatile boolean inDoubt;
+    /** How steps go into a batch. They are grouped, and on a cluster routed, by their {@code key}. */
+    public record Packing<S>(
+            Function<S, String> key, ToIntFunction<S> bucket, ToIntFunction<S> parts, BiConsumer<S, ChargeBatch> add) {}
 
-        public Run(List<Step> steps) {
-            this.steps = steps;
-        }
-
-        /** After a failure: one for each step if they may have run, and none if they have not. */
-        public List<ChargeBatch.Doubt> doubts() {
-            return inDoubt ? requireNonNull(delivery).batch.doubts(place) : List.of();
-        }
-    }
-
-    public BatchSender(Commands redis, RedisKeys keys, Time time, String sender, long claimMillis) {
+    public BatchSender(
+            Commands redis, RedisKeys keys, Time time, RandomGenerator random, long claimMillis, Packing<S> packing) {
         this.redis = redis;
         this.keys = keys;
         this.time = time;
-        this.sender = sender;
+        this.sender = Ids.draw(random, 9);
         this.claimMillis = claimMillis;
+        this.packing = packing;
         this.batcher = redis.batched(this);
     }
 
-    /** As many of the steps, from the first, as one run may have. */
-    public static List<Step> firstRun(List<Step> steps) {
-        List<Step> most = steps.subList(0, Math.min(steps.size(), LONGEST_RUN));
-        return most.size() <= LONGEST_SHARED_RUN
-                ? most
-                : Script.inCalls(most, Step::arguments).get(0);
+    /** How many of the steps, from the first, one run may have. */
+    public int firstRun(List<S> steps) {
+        return steps.size() <= LONGEST_SHARED_RUN
+                ? steps.size()
+                : Script.inCalls(
+                                steps.subList(0, Math.min(steps.size(), LONGEST_RUN)),
+                                step -> packing.parts.applyAsInt(step) + 1)
+                        .get(0)
+                        .size();
     }
 
-    /** Runs steps of one bucket, in order. */
-    public Uni<List<Step.Reply>> send(Run run) {
-        Uni<List<Step.Reply>> sent = run.steps.size() <= LONGEST_SHARED_RUN
+    /** Runs steps of one bucket, in order. Never fails: each reply holds the failure. */
+    public Uni<List<Reply>> send(List<S> run) {
+        Uni<List<Reply>> sent = run.size() <= LONGEST_SHARED_RUN
                 ? batcher.apply(run)
-                : post(List.of(run)).attempt().map(replies -> replies.get(0));
-        return sent.onFailure(Outage::isPassing).recoverWithUni(failure -> {
-            Delivery delivery = run.delivery;
-            run.inDoubt = delivery != null;
-            return delivery == null ? Steps.fail(failure) : delivery.again().map(replies -> replies.get(run.place));
-        });
+                : pack(List.of(List.of(run))).send(redis).map(replies -> replies.get(0));
+        return sent.onFailure()
+                .recoverWithItem(failure -> Collections.nCopies(run.size(), Reply.failed(failure, null)));
     }
 
     @Override
-    public String key(Run run) {
-        return run.steps.get(0).keys().get(0);
+    public String key(List<S> run) {
+        return packing.key.apply(run.get(0));
     }
 
+    /** A key for each part, and one for each step's claim. */
     @Override
-    public int arguments(Run run) {
-        int sum = 0;
-        for (Step step : run.steps) {
-            sum += step.arguments();
+    public int arguments(List<S> run) {
+        int sum = run.size();
+        for (S step : run) {
+            sum += packing.parts.applyAsInt(step);
         }
         return sum;
     }
 
     @Override
-    public Script.Call encode(List<List<Run>> groups) {
-        List<Run> runs = new ArrayList<>();
+    public Batcher.Packed<List<Reply>> pack(List<List<List<S>>> groups) {
+        List<List<S>> runs = new ArrayList<>();
         groups.forEach(runs::addAll);
-        return post(runs).batch.call();
-    }
-
-    @Override
-    public List<List<Step.Reply>> decode(List<List<Run>> groups, Response reply) {
-        return requireNonNull(groups.get(0).get(0).delivery).arrived(reply);
-    }
-
-    private Deque<String> idle(int bucket) {
-        return idleChannels.computeIfAbsent(bucket, unused -> new ConcurrentLinkedDeque<>());
-    }
-
-    private Delivery post(List<Run> runs) {
-        List<List<Step>> steps = new ArrayList<>(runs.size());
-        runs.forEach(run -> steps.add(run.steps));
-        String idle = idle(steps.get(0).get(0).bucket()).poll();
+        int parts = 0;
+        for (List<S> run : runs) {
+            parts += arguments(run) - run.size();
+        }
+        int bucket = packing.bucket.applyAsInt(runs.get(0).get(0));
+        Deque<String> idle = idleChannels.computeIfAbsent(bucket, unused -> new ConcurrentLinkedDeque<>());
         long number = sequence.incrementAndGet();
-        String channel = idle != null ? idle : sender + number;
-        var delivery =
-                new Delivery(new ChargeBatch(steps, keys, channel, number, time.nowMillis(), claimMillis), channel);
-        for (int i = 0; i < runs.size(); i++) {
-            runs.get(i).delivery = delivery;
-            runs.get(i).place = i;
+        String channel = requireNonNullElseGet(idle.poll(), () -> sender + number);
+        var batch = new ChargeBatch(keys, bucket, channel, number, parts, time.nowMillis());
+        for (List<S> run : runs) {
+            batch.beginRun();
+            run.forEach(step -> packing.add.accept(step, batch));
         }
-        return delivery;
-    }
-
-    /** A batch on its way. */
-    private final class Delivery {
-        private final ChargeBatch batch;
-        private final String channel;
-        private @Nullable CompletableFuture<List<List<Step.Reply>>> second;
-
-        Delivery(ChargeBatch batch, String channel) {
-            this.batch = batch;
-            this.channel = channel;
-        }
-
-        Uni<List<List<Step.Reply>>> attempt() {
-            return redis.run(batch.call()).map(this::arrived);
-        }
-
-        List<List<Step.Reply>> arrived(Response reply) {
-            idle(batch.bucket()).push(channel);
+        Script.Call call = batch.call(claimMillis);
+        Function<Response, List<List<Reply>>> arrived = reply -> {
+            idle.push(channel);
             return batch.replies(reply);
-        }
-
-        /** The one further attempt that all of the batch's callers share. */
-        synchronized Uni<List<List<Step.Reply>>> again() {
-            if (second == null) {
-                second = attempt().subscribeAsCompletionStage();
-            }
-            return Steps.join(second);
-        }
+        };
+        return new Batcher.Packed<>(
+                call,
+                arrived,
+                failure -> Outage.isPassing(failure)
+                        ? redis.run(call).map(arrived).onFailure().recoverWithItem(batch::inDoubt)
+                        : Steps.fail(failure));
     }
 }

@@ -2,13 +2,12 @@ package dev.ration.redis.charge;
 
 import dev.ration.quota.Balance;
 import dev.ration.quota.Demand;
-import dev.ration.quota.fast.Charge;
+import dev.ration.quota.fast.CounterStore;
 import dev.ration.terms.subject.Profile;
 import dev.ration.value.Amounts;
 import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.List;
-import java.util.function.Function;
 
 /**
  * A batch's steps added up by counter, for totals.lua. If every total fits, Redis does one small update for each
@@ -20,27 +19,24 @@ final class Totals {
     static final int MOST_PARTS = 2000;
 
     private static final int COUNTER_BYTES = 2 * Double.BYTES;
-    private static final List<Step.Sign> PLAIN =
-            Collections.nCopies(Demand.MOST_LINES * Profile.DEEPEST, Step.Sign.PLAIN);
+    private static final List<ChargeBatch.Sign> PLAIN =
+            Collections.nCopies(Demand.MOST_LINES * Profile.DEEPEST, ChargeBatch.Sign.PLAIN);
 
     private final int[] counterOfPart;
+    /** For each part, the total of its counter so far. */
+    private final long[] running;
+
     private final long[] totals;
     private final long[] limits;
     private int parts;
     private int counters;
+    private int answered;
 
     Totals(int parts) {
         counterOfPart = new int[parts];
+        running = new long[parts];
         totals = new long[parts];
         limits = new long[parts];
-    }
-
-    static boolean takes(Step step) {
-        return step.kind() == Step.Kind.LOOK || (step.kind() == Step.Kind.SPEND && step.claim() == null);
-    }
-
-    static long spent(Step step, int part) {
-        return step.kind() == Step.Kind.LOOK ? 0 : step.parts().get(part).amount();
     }
 
     static boolean isAnswer(ByteBuffer reply) {
@@ -49,8 +45,9 @@ final class Totals {
 
     /** Counters are numbered from 0, in the order in which they first appear. */
     void add(int counter, long amount, long limit) {
-        counterOfPart[parts++] = counter;
         totals[counter] = Math.min(Amounts.MAX + 1, totals[counter] + amount);
+        running[parts] = totals[counter];
+        counterOfPart[parts++] = counter;
         limits[counter] = counter == counters ? limit : Math.min(limits[counter], limit);
         counters = Math.max(counters, counter + 1);
     }
@@ -64,23 +61,13 @@ final class Totals {
     }
 
     /** Gives each step's reply, when called for all of them in order. A look is granted: its caller judges it. */
-    Function<Step, Step.Reply> replay(ByteBuffer before) {
-        long[] spentSoFar = new long[counters];
-        return new Function<>() {
-            private int part;
-
-            @Override
-            public Step.Reply apply(Step step) {
-                Balance[] balances = new Balance[step.parts().size()];
-                for (int i = 0; i < balances.length; i++) {
-                    int counter = counterOfPart[part++];
-                    int at = 1 + COUNTER_BYTES * counter;
-                    spentSoFar[counter] += spent(step, i);
-                    balances[i] = new Balance((long) before.getDouble(at) + spentSoFar[counter], 0, (long)
-                            before.getDouble(at + Double.BYTES));
-                }
-                return new Step.Reply(Charge.Status.GRANTED, List.of(balances), PLAIN);
-            }
-        };
+    ChargeBatch.Reply nextReply(int itsParts, ByteBuffer before) {
+        Balance[] balances = new Balance[itsParts];
+        for (int i = 0; i < itsParts; i++) {
+            int at = 1 + COUNTER_BYTES * counterOfPart[answered];
+            long used = (long) before.getDouble(at) + running[answered++];
+            balances[i] = new Balance(used, 0, (long) before.getDouble(at + Double.BYTES));
+        }
+        return new ChargeBatch.Reply(CounterStore.Status.GRANTED, List.of(balances), PLAIN, null, null);
     }
 }

@@ -2,13 +2,12 @@ package dev.ration.redis.counter;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.ration.flow.Ids;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.jobs.Shards;
 import dev.ration.problem.Outage;
+import dev.ration.quota.Charge;
 import dev.ration.quota.account.Figures;
-import dev.ration.quota.fast.Charge;
 import dev.ration.quota.fast.Counter;
 import dev.ration.quota.fast.CounterState;
 import dev.ration.quota.fast.CounterStore;
@@ -17,7 +16,7 @@ import dev.ration.redis.Commands;
 import dev.ration.redis.RedisKeys;
 import dev.ration.redis.Script;
 import dev.ration.redis.charge.BatchSender;
-import dev.ration.redis.charge.Step;
+import dev.ration.redis.charge.ChargeBatch;
 import dev.ration.redis.spread.Spread;
 import dev.ration.table.Table;
 import dev.ration.terms.Chain;
@@ -43,9 +42,16 @@ public final class RedisCounters implements CounterStore {
     /** A flushed counter of a finished window waits for the next flush, which may have something to take back. */
     private static final long SHORTEST_FLUSHED_MILLIS = 3 * Time.MINUTE;
 
+    /** On a single Redis, whose one bucket is 0, a whole charge is one step. */
+    private static final BatchSender.Packing<Charge> WHOLE = new BatchSender.Packing<>(
+            charge -> charge.demand().subject().name(),
+            charge -> 0,
+            charge -> charge.parts().size(),
+            (charge, batch) -> batch.add(charge));
+
     private final Commands redis;
     private final RedisKeys keys;
-    private final BatchSender sender;
+    private final BatchSender<Charge> sender;
     private final Spread spread;
     private final ChangedSets changed;
     private final Repairs repairs;
@@ -64,8 +70,8 @@ public final class RedisCounters implements CounterStore {
         this.repairs = repairs;
         this.time = time;
         keys = new RedisKeys(redis);
-        sender = new BatchSender(redis, keys, time, Ids.draw(random, 9), claimMillis);
-        spread = new Spread(redis, keys, sender, table, repairs, time, random);
+        sender = new BatchSender<>(redis, keys, time, random, claimMillis, WHOLE);
+        spread = new Spread(redis, keys, table, repairs, time, random, claimMillis);
         changed = new ChangedSets(
                 redis,
                 keys,
@@ -76,36 +82,24 @@ public final class RedisCounters implements CounterStore {
     }
 
     @Override
-    public Uni<List<Charge.Outcome>> charge(List<Charge> charges, Seeder seeder) {
+    public Uni<List<Outcome>> charge(List<Charge> charges, Seeder seeder) {
         if (!keysKnown) {
             return with(() -> charge(charges, seeder))
                     .onFailure()
-                    .recoverWithItem(failure -> Collections.nCopies(
-                            charges.size(), new Charge.Outcome(Charge.Status.FAILED, List.of(), failure)));
+                    .recoverWithItem(failure ->
+                            Collections.nCopies(charges.size(), new Outcome(Status.FAILED, List.of(), failure)));
         }
-        if (!keys.isSingle() || repairs.isFull()) {
+        if (!keys.isSingle() || repairs.isFull() || sender.firstRun(charges) < charges.size()) {
             return spread.charge(charges, seeder);
         }
-        List<Step> steps = new ArrayList<>(charges.size());
-        charges.forEach(charge -> steps.add(Step.of(charge, keys)));
-        return BatchSender.firstRun(steps).size() == steps.size()
-                ? inOneRun(steps, seeder)
-                : spread.charge(charges, seeder);
-    }
-
-    private Uni<List<Charge.Outcome>> inOneRun(List<Step> steps, Seeder seeder) {
-        var run = new BatchSender.Run(steps);
-        return sender.send(run).onItemOrFailure().transformToUni((replies, failure) -> {
-            if (failure != null) {
-                return spread.resume(steps, run, Steps.fail(failure), seeder);
-            }
-            List<Charge.Outcome> outcomes = new ArrayList<>(steps.size());
-            for (Step.Reply reply : replies) {
-                Charge.Status status = reply.status();
+        return sender.send(charges).chain(replies -> {
+            List<Outcome> outcomes = new ArrayList<>(replies.size());
+            for (ChargeBatch.Reply reply : replies) {
+                Status status = reply.status();
                 if (status == null) {
-                    return spread.resume(steps, run, Steps.just(replies), seeder);
+                    return spread.resume(charges, replies, seeder);
                 }
-                outcomes.add(new Charge.Outcome(status, reply.balances(), null));
+                outcomes.add(new Outcome(status, reply.balances(), null));
             }
             return Steps.just(outcomes);
         });

@@ -3,6 +3,7 @@ package dev.ration.redis.rate;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
+import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.rate.Limit;
 import dev.ration.rate.Limits;
@@ -46,8 +47,6 @@ final class RateCodec implements Batcher.Codec<RateCodec.Call, List<Outcome>> {
         final int[] places;
 
         List<Outcome> outcomes = List.of();
-        /** The first call of a batch keeps its parts until the reply comes. */
-        List<List<Call>> parts = List.of();
 
         Call(String tag, List<RateEntry> entries, long atMillis, long order) {
             this.tag = tag;
@@ -77,10 +76,10 @@ final class RateCodec implements Batcher.Codec<RateCodec.Call, List<Outcome>> {
     }
 
     @Override
-    public Script.Call encode(List<List<Call>> groups) {
+    public Batcher.Packed<List<Outcome>> pack(List<List<Call>> groups) {
         boolean apart = BatchParts.areApart(groups);
         List<List<Call>> parts = apart ? groups : BatchParts.inOrder(groups);
-        groups.get(0).get(0).parts = parts;
+
         ByteBuffer input = ByteBuffer.allocate(bytes(groups))
                 .putDouble((double) now(groups))
                 .put((byte) (apart || parts.size() == 1 ? 0 : 1));
@@ -109,15 +108,15 @@ final class RateCodec implements Batcher.Codec<RateCodec.Call, List<Outcome>> {
             }
             input.put(follows, NEXT_PART);
         }
-        return script.arg(Arrays.copyOf(input.array(), input.position())).arg(numbered.limits.getBytes());
+        script.arg(Arrays.copyOf(input.array(), input.position())).arg(numbered.limits.getBytes());
+        return new Batcher.Packed<>(script, reply -> decode(groups, parts, reply), Steps::fail);
     }
 
-    @Override
-    public List<List<Outcome>> decode(List<List<Call>> groups, Response reply) {
+    private List<List<Outcome>> decode(List<List<Call>> groups, List<List<Call>> parts, Response reply) {
         long now = now(groups);
         int base = 0;
         List<RateCounts> byPlace = new ArrayList<>();
-        for (List<Call> part : groups.get(0).get(0).parts) {
+        for (List<Call> part : parts) {
             byPlace.clear();
             for (Call call : part) {
                 replay(call, byPlace, reply, base, now);

@@ -2,15 +2,19 @@ package dev.ration.redis.spread;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.problem.Outage;
-import dev.ration.quota.fast.Charge;
+import dev.ration.quota.Charge;
 import dev.ration.quota.fast.Counter;
-import dev.ration.quota.fast.CounterStore;
+import dev.ration.quota.fast.CounterStore.Outcome;
+import dev.ration.quota.fast.CounterStore.Seeder;
+import dev.ration.quota.fast.CounterStore.Status;
 import dev.ration.redis.RedisKeys;
 import dev.ration.redis.charge.BatchSender;
-import dev.ration.redis.charge.ChargeBatch;
-import dev.ration.redis.charge.Step;
+import dev.ration.redis.charge.ChargeBatch.Action;
+import dev.ration.redis.charge.ChargeBatch.Reply;
+import dev.ration.redis.charge.ChargeBatch.Sign;
 import dev.ration.terms.Chain;
 import dev.ration.terms.Terms;
 import io.smallrye.mutiny.Uni;
@@ -27,13 +31,19 @@ import java.util.Map;
 final class Rounds {
 
     private final RedisKeys keys;
-    private final BatchSender sender;
+    private final BatchSender<Step> sender;
     private final Spreading spreading;
     private final TakeBacks takeBacks;
     private final Notes notes;
     private final Serials serials;
 
-    Rounds(RedisKeys keys, BatchSender sender, Spreading spreading, TakeBacks takeBacks, Notes notes, Serials serials) {
+    Rounds(
+            RedisKeys keys,
+            BatchSender<Step> sender,
+            Spreading spreading,
+            TakeBacks takeBacks,
+            Notes notes,
+            Serials serials) {
         this.notes = notes;
         this.takeBacks = takeBacks;
         this.serials = serials;
@@ -42,7 +52,7 @@ final class Rounds {
         this.spreading = spreading;
     }
 
-    Uni<List<Charge.Outcome>> charge(List<Charge> charges, CounterStore.Seeder seeder) {
+    Uni<List<Outcome>> charge(List<Charge> charges, Seeder seeder) {
         int place = spreading.nextPlace();
         List<SplitCharge> splits = new ArrayList<>(charges.size());
         boolean mayBeUndone = false;
@@ -53,33 +63,25 @@ final class Rounds {
         }
         Uni<Void> driven =
                 mayBeUndone && splits.size() > 1 ? driveWithCare(charges, splits, seeder) : drive(splits, seeder);
-        return driven.map(done -> outcomes(splits));
+        return driven.map(done -> Lists.map(splits, SplitCharge::outcome));
     }
 
-    /** Goes on with charges of one step each, whose first round gave these replies or this failure. */
-    Uni<List<Charge.Outcome>> resume(
-            List<Step> steps, BatchSender.Run run, Uni<List<Step.Reply>> answer, CounterStore.Seeder seeder) {
-        List<SplitCharge> splits = steps.stream()
-                .map(step -> new SplitCharge(step.charge(), new ArrayList<>(List.of(step)), keys, serials))
-                .toList();
-        return takeIn(splits, steps, run, answer, seeder)
+    /** Goes on with charges of one step each, whose first round gave these replies. */
+    Uni<List<Outcome>> resume(List<Charge> charges, List<Reply> replies, Seeder seeder) {
+        List<SplitCharge> splits =
+                Lists.map(charges, charge -> new SplitCharge(charge, steps(charge, 0), keys, serials));
+        return takeIn(splits, Lists.map(splits, SplitCharge::step), replies, seeder)
                 .chain(() -> driveRest(splits, seeder))
-                .map(done -> outcomes(splits));
+                .map(done -> Lists.map(splits, SplitCharge::outcome));
     }
 
-    private static List<Charge.Outcome> outcomes(List<SplitCharge> splits) {
-        List<Charge.Outcome> outcomes = new ArrayList<>(splits.size());
-        splits.forEach(split -> outcomes.add(split.outcome()));
-        return outcomes;
-    }
-
-    Uni<Long> correct(Chain chain, long used, CounterStore.Seeder seeder) {
-        var charge = new Charge(Charge.Kind.RECORD, List.of(new Charge.Part(chain.own(), used)), null, true, true);
-        List<Step> steps = new ArrayList<>(List.of(Step.of(Step.Kind.SET, charge, charge.parts(), keys)));
+    Uni<Long> correct(Chain chain, long used, Seeder seeder) {
+        Charge charge = Charge.of(Charge.Kind.RECORD, chain, used, true);
+        List<Step> steps = new ArrayList<>(
+                List.of(Step.of(Action.SET, charge, charge.parts().subList(0, 1), keys)));
         chain.terms().stream()
                 .skip(1)
-                .forEach(
-                        terms -> steps.add(Step.of(Step.Kind.SHIFT, charge, List.of(new Charge.Part(terms, 0)), keys)));
+                .forEach(terms -> steps.add(Step.of(Action.SHIFT, charge, List.of(new Charge.Part(terms, 0)), keys)));
         var split = new SplitCharge(charge, steps, keys, serials);
         return drive(List.of(split), seeder).chain(() -> {
             Throwable failure = split.failure();
@@ -88,14 +90,14 @@ final class Rounds {
     }
 
     private List<Step> steps(Charge charge, int place) {
+        Action action = Action.of(charge);
         if (keys.isSingle()) {
-            return List.of(Step.of(charge, keys));
+            return new ArrayList<>(List.of(Step.of(action, charge, charge.parts(), keys)));
         }
-        Step.Kind kind = Step.Kind.of(charge);
         List<Step> steps = new ArrayList<>();
         Map<Integer, List<Charge.Part>> byBucket = new LinkedHashMap<>();
         for (Charge.Part part : charge.parts()) {
-            Step spread = spreading.divert(kind, charge, part, place);
+            Step spread = spreading.divert(action, charge, part, place);
             if (spread != null) {
                 steps.add(spread);
             } else {
@@ -107,7 +109,7 @@ final class Rounds {
         steps.addAll(
                 0,
                 byBucket.values().stream()
-                        .map(parts -> Step.of(kind, charge, parts, keys))
+                        .map(parts -> Step.of(action, charge, parts, keys))
                         .toList());
         return steps;
     }
@@ -116,7 +118,7 @@ final class Rounds {
      * A charge that is later undone would mislead the entries behind it. So an array whose entries cross buckets goes
      * together only when a look shows room for all of it, and otherwise one entry at a time.
      */
-    private Uni<Void> driveWithCare(List<Charge> charges, List<SplitCharge> splits, CounterStore.Seeder seeder) {
+    private Uni<Void> driveWithCare(List<Charge> charges, List<SplitCharge> splits, Seeder seeder) {
         Map<Counter, Charge.Part> totals = new LinkedHashMap<>();
         for (Charge charge : charges) {
             for (Charge.Part part : charge.parts()) {
@@ -127,15 +129,15 @@ final class Rounds {
             }
         }
         List<Charge> looks = totals.values().stream()
-                .map(total -> new Charge(Charge.Kind.LOOK, List.of(total), null, false, false))
+                .map(total -> Charge.of(Charge.Kind.LOOK, new Chain(List.of(total.terms())), total.amount(), false))
                 .toList();
         return charge(looks, seeder)
-                .chain(seen -> seen.stream().anyMatch(outcome -> outcome.status() == Charge.Status.REFUSED)
+                .chain(seen -> seen.stream().anyMatch(outcome -> outcome.status() == Status.REFUSED)
                         ? Steps.inTurn(splits, split -> drive(List.of(split), seeder))
                         : drive(splits, seeder));
     }
 
-    private Uni<Void> drive(List<SplitCharge> splits, CounterStore.Seeder seeder) {
+    private Uni<Void> drive(List<SplitCharge> splits, Seeder seeder) {
         Uni<?> round;
         if (keys.isSingle() || splits.size() == 1) {
             round = run(splits, seeder);
@@ -148,74 +150,64 @@ final class Rounds {
         return round.chain(() -> driveRest(splits, seeder));
     }
 
-    private Uni<Void> driveRest(List<SplitCharge> splits, CounterStore.Seeder seeder) {
+    private Uni<Void> driveRest(List<SplitCharge> splits, Seeder seeder) {
         List<SplitCharge> left = new ArrayList<>(splits);
         left.removeIf(SplitCharge::isOver);
         return left.isEmpty() ? Steps.done() : drive(left, seeder);
     }
 
-    private Uni<Void> run(List<SplitCharge> together, CounterStore.Seeder seeder) {
-        List<Step> next = new ArrayList<>(together.size());
-        for (int i = 0; i < Math.min(together.size(), BatchSender.LONGEST_RUN); i++) {
-            next.add(together.get(i).step());
+    private Uni<Void> run(List<SplitCharge> together, Seeder seeder) {
+        int length = sender.firstRun(Lists.map(together, SplitCharge::step));
+        List<Step> steps = Lists.map(together.subList(0, length), SplitCharge::noted);
+        Uni<List<Reply>> sent = takeBacks.isFull()
+                ? Steps.just(List.of(
+                        Reply.failed(Outage.lasting("Too many calls to Redis are still to be taken back"), null)))
+                : sender.send(steps);
+        return sent.chain(replies -> takeIn(together.subList(0, length), steps, replies, seeder));
+    }
+
+    private Uni<Void> takeIn(List<SplitCharge> splits, List<Step> steps, List<Reply> replies, Seeder seeder) {
+        Throwable failure = replies.get(0).failure();
+        if (failure != null) {
+            return replies.get(0).doubt() == null
+                    ? Steps.each(splits, split -> abandon(split, failure))
+                    : abandonInDoubt(splits, failure, replies);
         }
-        List<Step> steps = BatchSender.firstRun(next);
+        List<Uni<Void>> repairs = new ArrayList<>(0);
         for (int i = 0; i < steps.size(); i++) {
-            steps.set(i, together.get(i).noted());
+            SplitCharge split = splits.get(i);
+            Reply reply = replies.get(i);
+            if (reply.status() == null) {
+                repairs.add(repair(split, reply, seeder));
+                continue;
+            }
+            if (!keys.isSingle()) {
+                spreading.note(split.step(), reply);
+            }
+            List<TakeBack> back = split.advance(reply);
+            if (!back.isEmpty()) {
+                repairs.add(takeBack(split, back));
+            } else if (steps.get(i).note() != null && (split.isOver() || !reply.took())) {
+                split.end(true);
+            }
         }
-        var run = new BatchSender.Run(steps);
-        Uni<List<Step.Reply>> sent = takeBacks.isFull()
-                ? Steps.fail(Outage.lasting("Too many calls to Redis are still to be taken back"))
-                : sender.send(run);
-        return takeIn(together, steps, run, sent, seeder);
+        return repairs.isEmpty() ? Steps.done() : Steps.each(repairs, repair -> repair);
     }
 
-    private Uni<Void> takeIn(
-            List<SplitCharge> together,
-            List<Step> steps,
-            BatchSender.Run run,
-            Uni<List<Step.Reply>> sent,
-            CounterStore.Seeder seeder) {
-        return sent.onItemOrFailure().transformToUni((replies, failure) -> {
-            if (failure != null) {
-                return abandonAll(together.subList(0, steps.size()), failure, run.doubts());
-            }
-            List<Uni<Void>> repairs = new ArrayList<>(0);
-            for (int i = 0; i < steps.size(); i++) {
-                SplitCharge split = together.get(i);
-                if (replies.get(i).status() == null) {
-                    repairs.add(repair(split, replies.get(i), seeder));
-                    continue;
-                }
-                if (!keys.isSingle()) {
-                    spreading.note(split.step(), replies.get(i));
-                }
-                List<TakeBack> back = split.advance(replies.get(i));
-                if (!back.isEmpty()) {
-                    repairs.add(takeBack(split, back));
-                } else if (steps.get(i).note() != null
-                        && (split.isOver() || !replies.get(i).took())) {
-                    split.end(true);
-                }
-            }
-            return repairs.isEmpty() ? Steps.done() : Steps.each(repairs, repair -> repair);
-        });
-    }
-
-    private Uni<Void> repair(SplitCharge split, Step.Reply reply, CounterStore.Seeder seeder) {
+    private Uni<Void> repair(SplitCharge split, Reply reply, Seeder seeder) {
         Step step = split.step();
         List<Uni<?>> needed = new ArrayList<>();
         for (int i = 0; i < step.parts().size(); i++) {
             Terms terms = step.parts().get(i).terms();
-            Step.Sign sign = reply.signs().get(i);
-            if (step.place() != Step.MAIN) {
+            Sign sign = reply.signs().get(i);
+            if (step.spreadKey() != null) {
                 split.leaveSpread();
-                needed.add(sign == Step.Sign.PLAIN ? Steps.done() : spreading.renew(terms, step.place()));
-            } else if (sign == Step.Sign.MISSING) {
+                needed.add(sign == Sign.PLAIN ? Steps.done() : spreading.renew(terms, step.place()));
+            } else if (sign == Sign.MISSING) {
                 needed.add(seeder.seed(terms));
-            } else if (sign == Step.Sign.RECALL) {
+            } else if (sign == Sign.RECALL) {
                 needed.add(spreading.recall(Counter.of(terms)));
-            } else if (sign == Step.Sign.EARLIER) {
+            } else if (sign == Sign.EARLIER) {
                 String claim = keys.claim(step.bucket(), requireNonNull(step.claim()));
                 needed.add(Steps.ifPossible(takeBacks.settleRecorded(claim))
                         .chain(() -> notes.resolveOn(step.bucket(), claim))
@@ -232,13 +224,10 @@ final class Rounds {
         return takeBack(split, split.fail(failure, null));
     }
 
-    private Uni<Void> abandonAll(List<SplitCharge> splits, Throwable failure, List<ChargeBatch.Doubt> doubts) {
-        if (doubts.isEmpty()) {
-            return Steps.each(splits, split -> abandon(split, failure));
-        }
+    private Uni<Void> abandonInDoubt(List<SplitCharge> splits, Throwable failure, List<Reply> replies) {
         List<List<TakeBack>> charges = new ArrayList<>();
         for (int i = 0; i < splits.size(); i++) {
-            List<TakeBack> back = splits.get(i).fail(failure, doubts.get(i));
+            List<TakeBack> back = splits.get(i).fail(failure, replies.get(i).doubt());
             if (!back.isEmpty()) {
                 charges.add(back);
             }

@@ -4,10 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ration.problem.Outage;
 import dev.ration.quota.Balance;
-import dev.ration.quota.fast.Charge;
+import dev.ration.quota.Charge;
+import dev.ration.quota.fast.CounterStore.Outcome;
+import dev.ration.quota.fast.CounterStore.Status;
 import dev.ration.redis.RedisKeys;
 import dev.ration.redis.charge.ChargeBatch;
-import dev.ration.redis.charge.Step;
+import dev.ration.redis.charge.ChargeBatch.Action;
+import dev.ration.redis.charge.ChargeBatch.Note;
+import dev.ration.redis.charge.ChargeBatch.Reply;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -23,8 +27,8 @@ final class SplitCharge {
     private final RedisKeys keys;
     private final Serials serials;
     private final List<Step> steps;
-    private final List<Step.Reply> replies;
-    private Charge.Status status = Charge.Status.GRANTED;
+    private final List<Reply> replies;
+    private Status status = Status.GRANTED;
     private @Nullable Throwable failure;
     private Serials.@Nullable Serial serial;
     private int repairs;
@@ -38,7 +42,7 @@ final class SplitCharge {
     }
 
     boolean isOver() {
-        return replies.size() == steps.size() || failure != null || status == Charge.Status.REUSED;
+        return replies.size() == steps.size() || failure != null || status == Status.REUSED;
     }
 
     boolean hasOneStep() {
@@ -52,18 +56,18 @@ final class SplitCharge {
     /** The present step as it is sent: with its note, if the charge can be cut off between steps. */
     Step noted() {
         Step step = step();
-        if (hasOneStep() || step.kind() == Step.Kind.LOOK) {
+        if (hasOneStep() || step.looks()) {
             return step;
         }
         Serials.Serial own = serial();
         Step last = steps.get(steps.size() - 1);
         if (replies.size() == steps.size() - 1) {
-            return step.leaving(new Step.Note(own::oldestOpen, true, own.text));
+            return step.leaving(new Note(own::oldestOpen, true, own.text));
         }
         int main = keys.bucket(last.parts().get(0).terms().subject());
         List<Integer> lastBuckets = last.bucket() == main ? List.of(main) : List.of(last.bucket(), main);
-        return step.leaving(new Step.Note(
-                own::oldestOpen, false, Notes.text(reversed(replies.size()), own.openedMillis, lastBuckets)));
+        return step.leaving(
+                new Note(own::oldestOpen, false, Notes.text(reversed(replies.size()), own.openedMillis, lastBuckets)));
     }
 
     /** Says whether the charge is now counted on every account or on none, or still has steps to be taken back. */
@@ -82,12 +86,12 @@ final class SplitCharge {
 
     /** Sends the present step to the main keys from now on. */
     void leaveSpread() {
-        steps.set(replies.size(), step().onMain(step().kind(), keys));
+        steps.set(replies.size(), step().onMain(step().action(), keys));
     }
 
     /** Lets the present step repeat a charge of an earlier window. */
     void settled() {
-        steps.set(replies.size(), step().onMain(Step.Kind.SPEND_SETTLED, keys));
+        steps.set(replies.size(), step().onMain(Action.SPEND_SETTLED, keys));
     }
 
     /** False once the split has met so many missing counters and recalls that it should give up. */
@@ -96,17 +100,17 @@ final class SplitCharge {
     }
 
     /** Takes in the reply of a step that ran, and gives the steps that must now be taken back. */
-    List<TakeBack> advance(Step.Reply reply) {
-        if (reply.status() == Charge.Status.FAILED) {
+    List<TakeBack> advance(Reply reply) {
+        if (reply.status() == Status.FAILED) {
             return fail(Outage.lasting("Redis took too long over a charge"), null);
         }
-        boolean looked = step().kind() == Step.Kind.LOOK;
-        if (status == Charge.Status.GRANTED || !looked) {
+        boolean looked = step().looks();
+        if (status == Status.GRANTED || !looked) {
             status = requireNonNull(reply.status());
         }
         List<TakeBack> back = reply.took() || looked ? List.of() : retreat();
         replies.add(reply);
-        if (steps.get(0).kind() == Step.Kind.SET && replies.size() == 1) {
+        if (steps.get(0).action() == Action.SET && replies.size() == 1) {
             shiftTheRest(steps.get(0).parts().get(0).amount() - replaced());
         }
         return back;
@@ -115,7 +119,7 @@ final class SplitCharge {
     /** Ends the split, and gives the steps that must be taken back. */
     List<TakeBack> fail(Throwable cause, ChargeBatch.@Nullable Doubt doubt) {
         failure = cause;
-        TakeBack present = doubt == null || step().kind() == Step.Kind.LOOK
+        TakeBack present = doubt == null || step().looks()
                 ? null
                 : reversed(replies.size()).inDoubt(doubt);
         List<TakeBack> back = retreat();
@@ -130,12 +134,12 @@ final class SplitCharge {
         return failure;
     }
 
-    Charge.Outcome outcome() {
-        if (failure != null || status == Charge.Status.REUSED) {
-            return new Charge.Outcome(failure != null ? Charge.Status.FAILED : status, List.of(), failure);
+    Outcome outcome() {
+        if (failure != null || status == Status.REUSED) {
+            return new Outcome(failure != null ? Status.FAILED : status, List.of(), failure);
         }
         if (hasOneStep()) {
-            return new Charge.Outcome(status, replies.get(0).balances(), null);
+            return new Outcome(status, replies.get(0).balances(), null);
         }
         Balance[] balances = new Balance[charge.parts().size()];
         for (int i = 0; i < steps.size(); i++) {
@@ -145,7 +149,7 @@ final class SplitCharge {
                         replies.get(i).balances().get(part);
             }
         }
-        return new Charge.Outcome(status, List.of(balances), null);
+        return new Outcome(status, List.of(balances), null);
     }
 
     private Serials.Serial serial() {
@@ -164,7 +168,7 @@ final class SplitCharge {
             List<Charge.Part> parts = steps.get(i).parts().stream()
                     .map(part -> new Charge.Part(part.terms(), difference))
                     .toList();
-            steps.set(i, Step.of(Step.Kind.SHIFT, charge, parts, keys));
+            steps.set(i, Step.of(Action.SHIFT, charge, parts, keys));
         }
     }
 
@@ -172,29 +176,25 @@ final class SplitCharge {
         List<TakeBack> back = new ArrayList<>();
         for (int i = 0; i < steps.size(); i++) {
             Step step = steps.get(i);
-            if (i < replies.size()
-                    && step.kind() != Step.Kind.LOOK
-                    && replies.get(i).took()) {
-                back.add(reversed(i).certain(step.kind() == Step.Kind.SET ? replaced() : 0));
+            if (i < replies.size() && !step.looks() && replies.get(i).took()) {
+                back.add(reversed(i).certain(step.action() == Action.SET ? replaced() : 0));
                 replies.set(i, without(step, replies.get(i)));
             }
             if (!hasOneStep()) {
-                steps.set(i, step.onMain(Step.Kind.LOOK, keys));
+                steps.set(i, step.onMain(Action.LOOK, keys));
             }
         }
         return back;
     }
 
     /** The reply as it stands once its step is taken back. */
-    private static Step.Reply without(Step step, Step.Reply reply) {
+    private static Reply without(Step step, Reply reply) {
         List<Balance> balances = new ArrayList<>();
         for (int i = 0; i < step.parts().size(); i++) {
             Balance with = reply.balances().get(i);
-            long taken = reply.status() == Charge.Status.GRANTED
-                    ? step.parts().get(i).amount()
-                    : 0;
+            long taken = reply.status() == Status.GRANTED ? step.parts().get(i).amount() : 0;
             balances.add(new Balance(Math.max(0, with.used() - taken), 0, with.graceEndsAtMillis()));
         }
-        return new Step.Reply(reply.status(), balances, reply.signs());
+        return new Reply(reply.status(), balances, reply.signs(), null, null);
     }
 }

@@ -1,14 +1,15 @@
 package dev.ration.redis.spread;
 
 import dev.ration.flow.Time;
-import dev.ration.quota.fast.Charge;
+import dev.ration.quota.Charge;
 import dev.ration.quota.fast.Counter;
-import dev.ration.quota.fast.CounterStore;
+import dev.ration.quota.fast.CounterStore.Outcome;
+import dev.ration.quota.fast.CounterStore.Seeder;
 import dev.ration.quota.fast.Repairs;
 import dev.ration.redis.Commands;
 import dev.ration.redis.RedisKeys;
 import dev.ration.redis.charge.BatchSender;
-import dev.ration.redis.charge.Step;
+import dev.ration.redis.charge.ChargeBatch.Reply;
 import dev.ration.table.Table;
 import dev.ration.terms.Chain;
 import io.smallrye.mutiny.Uni;
@@ -27,31 +28,31 @@ public final class Spread {
     public Spread(
             Commands redis,
             RedisKeys keys,
-            BatchSender sender,
             Table table,
             Repairs repairs,
             Time time,
-            RandomGenerator random) {
+            RandomGenerator random,
+            long claimMillis) {
         this.keys = keys;
         this.time = time;
         spreading = new Spreading(redis, keys, time);
         takeBacks = new TakeBacks(redis, keys, table, repairs, time);
         notes = new Notes(redis, keys, takeBacks, time);
+        var sender = new BatchSender<>(redis, keys, time, random, claimMillis, Step.packing(keys));
         rounds = new Rounds(keys, sender, spreading, takeBacks, notes, new Serials(time, random));
     }
 
-    public Uni<List<Charge.Outcome>> charge(List<Charge> charges, CounterStore.Seeder seeder) {
+    public Uni<List<Outcome>> charge(List<Charge> charges, Seeder seeder) {
         return rounds.charge(charges, seeder);
     }
 
     /** Goes on from a run that failed, or left steps undecided. */
-    public Uni<List<Charge.Outcome>> resume(
-            List<Step> steps, BatchSender.Run run, Uni<List<Step.Reply>> answer, CounterStore.Seeder seeder) {
-        return rounds.resume(steps, run, answer, seeder);
+    public Uni<List<Outcome>> resume(List<Charge> charges, List<Reply> replies, Seeder seeder) {
+        return rounds.resume(charges, replies, seeder);
     }
 
     /** Take-backs go first: one that came later would come off the corrected count. */
-    public Uni<Long> correct(Chain chain, long used, CounterStore.Seeder seeder) {
+    public Uni<Long> correct(Chain chain, long used, Seeder seeder) {
         String key = keys.counter(chain.own());
         return takeBacks
                 .settleRecorded(key)

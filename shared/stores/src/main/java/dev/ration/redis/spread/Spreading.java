@@ -5,12 +5,14 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.ration.flow.SharedRuns;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
-import dev.ration.quota.fast.Charge;
+import dev.ration.quota.Charge;
 import dev.ration.quota.fast.Counter;
 import dev.ration.redis.Commands;
 import dev.ration.redis.RedisKeys;
 import dev.ration.redis.Script;
-import dev.ration.redis.charge.Step;
+import dev.ration.redis.charge.ChargeBatch.Action;
+import dev.ration.redis.charge.ChargeBatch.Reply;
+import dev.ration.redis.charge.ChargeBatch.Sign;
 import dev.ration.terms.Terms;
 import dev.ration.value.Amounts;
 import io.smallrye.mutiny.Uni;
@@ -65,7 +67,7 @@ final class Spreading {
 
     /** The step on a spread key, if the part should go to one. A claim must be found again, so it stays on the main key. */
     @Nullable
-    Step divert(Step.Kind kind, Charge charge, Charge.Part part, int place) {
+    Step divert(Action action, Charge charge, Charge.Part part, int place) {
         Counter counter = Counter.of(part.terms());
         Hint hint = hints.getIfPresent(counter);
         if (hint == null
@@ -77,15 +79,21 @@ final class Spreading {
                 || part.amount() > slice(part.terms())) {
             return null;
         }
-        List<String> key = List.of(hint.keys().get(place));
-        return new Step(kind, charge, keys.spreadBucket(counter, place), List.of(part), key, place, null);
+        return new Step(
+                action,
+                charge,
+                keys.spreadBucket(counter, place),
+                List.of(part),
+                hint.keys().get(place),
+                place,
+                null);
     }
 
     /** Learns from a main key's reply that it is busy. */
-    void note(Step step, Step.Reply reply) {
+    void note(Step step, Reply reply) {
         for (int i = 0; i < step.parts().size(); i++) {
             Terms terms = step.parts().get(i).terms();
-            if (reply.signs().get(i) == Step.Sign.BUSY && slice(terms) >= SMALLEST_SLICE) {
+            if (reply.signs().get(i) == Sign.BUSY && slice(terms) >= SMALLEST_SLICE) {
                 Hint hint = hints.getIfPresent(Counter.of(terms));
                 if (hint == null || !hint.holds(time.nowMillis())) {
                     List<String> places = IntStream.range(0, PLACES)

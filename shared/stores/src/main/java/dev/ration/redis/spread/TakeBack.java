@@ -1,9 +1,9 @@
 package dev.ration.redis.spread;
 
-import dev.ration.quota.fast.Charge;
+import dev.ration.flow.Lists;
+import dev.ration.quota.Charge;
 import dev.ration.redis.RedisKeys;
 import dev.ration.redis.charge.ChargeBatch.Doubt;
-import dev.ration.redis.charge.Step;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
@@ -29,13 +29,13 @@ record TakeBack(
 
     /** What takes a step back, but for the count that it may have replaced. */
     static TakeBack of(Step step, String id, RedisKeys names) {
-        Step main = step.place() == Step.MAIN ? step : step.onMain(step.kind(), names);
+
         Charge.Claim claim = step.claim();
         return new TakeBack(
                 id,
-                main.bucket(),
+                names.bucket(step.parts().get(0).terms().subject()),
                 claim == null ? "" : names.claim(step.bucket(), claim),
-                main.keys(),
+                Lists.map(step.parts(), part -> names.counter(part.terms())),
                 step.parts().stream().map(part -> -part.amount()).toList(),
                 null);
     }

@@ -1,0 +1,40 @@
+package dev.ration.flow;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/** What a stream would do in one step, without its set-up, which costs more than the work on a request's short lists. */
+public final class Lists {
+    private Lists() {}
+
+    public static <A, B> List<B> map(Collection<A> inputs, Function<? super A, ? extends B> mapping) {
+        List<B> mapped = new ArrayList<>(inputs.size());
+        for (A input : inputs) {
+            mapped.add(mapping.apply(input));
+        }
+        return Collections.unmodifiableList(mapped);
+    }
+
+    public static <A> List<A> filter(Collection<A> inputs, Predicate<? super A> wanted) {
+        List<A> kept = new ArrayList<>(0);
+        for (A input : inputs) {
+            if (wanted.test(input)) {
+                kept.add(input);
+            }
+        }
+        return Collections.unmodifiableList(kept);
+    }
+
+    public static <A> boolean any(Collection<A> inputs, Predicate<? super A> test) {
+        for (A input : inputs) {
+            if (test.test(input)) {
+                return true;
+            }
+        }
+        return false;
+    }
+}
