@@ -37,4 +37,13 @@ public final class Lists {
         }
         return false;
     }
+
+    /** From 0, and without the end. */
+    public static List<Integer> upTo(int end) {
+        List<Integer> numbers = new ArrayList<>(end);
+        for (int i = 0; i < end; i++) {
+            numbers.add(i);
+        }
+        return Collections.unmodifiableList(numbers);
+    }
 }

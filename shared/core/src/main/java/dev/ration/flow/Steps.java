@@ -5,6 +5,7 @@ import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -22,6 +23,10 @@ public final class Steps {
 
     public static Uni<Void> done() {
         return Uni.createFrom().voidItem();
+    }
+
+    public static <T> Uni<Optional<T>> nothing() {
+        return just(Optional.empty());
     }
 
     public static <T> Uni<T> fail(Throwable failure) {

@@ -1,5 +1,6 @@
 package dev.ration.quota;
 
+import dev.ration.quota.Standing.Balance;
 import dev.ration.terms.Chain;
 import dev.ration.terms.Terms;
 import java.util.List;

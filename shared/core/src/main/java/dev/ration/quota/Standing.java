@@ -1,5 +1,6 @@
 package dev.ration.quota;
 
+import dev.ration.quota.Standing.CreditFigures;
 import dev.ration.terms.Terms;
 import dev.ration.terms.subject.Subject;
 import dev.ration.value.Amounts;
@@ -31,6 +32,46 @@ public record Standing(
         WITHIN,
         GRACE,
         ENFORCED
+    }
+
+    /**
+     * What an account holds, on either path. Its figures leave out what credits pay, and so are what the limit judges.
+     *
+     * @param graceEndsAtMillis 0 when no grace clock has been started
+     * @param degraded Redis is down, so what it counted since the last flush is missing
+     */
+    public record Balance(long used, long reserved, long graceEndsAtMillis, boolean degraded, CreditFigures credit) {
+        public Balance(long used, long reserved, long graceEndsAtMillis, boolean degraded) {
+            this(used, reserved, graceEndsAtMillis, degraded, CreditFigures.NONE);
+        }
+
+        public Balance(long used, long reserved, long graceEndsAtMillis) {
+            this(used, reserved, graceEndsAtMillis, false);
+        }
+
+        public Balance with(CreditFigures figures) {
+            return new Balance(used, reserved, graceEndsAtMillis, degraded, figures);
+        }
+
+        public long total() {
+            return used + reserved;
+        }
+    }
+
+    /**
+     * What credits mean for one account.
+     *
+     * @param used what they have paid of its usage
+     * @param reserved what they hold of its reservations
+     * @param remaining what is left of them to take
+     * @param unspent whether any is left or only reserved, which keeps the account out of grace
+     */
+    public record CreditFigures(long used, long reserved, long remaining, boolean unspent) {
+        public static final CreditFigures NONE = new CreditFigures(0, 0, 0, false);
+
+        public CreditFigures with(long left, boolean anyUnspent) {
+            return new CreditFigures(used, reserved, left, anyUnspent);
+        }
     }
 
     /** The standings of a chain, from the balance of each of its accounts. */

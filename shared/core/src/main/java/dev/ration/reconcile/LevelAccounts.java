@@ -75,7 +75,7 @@ public final class LevelAccounts {
         return audit.record(
                 ACTOR,
                 correction.change(seen.used(), 0),
-                () -> ledger.adjust(drift.id(), subject, resource, drift.applying(), drift.silent()));
+                () -> ledger.adjustments().adjust(drift.id(), subject, resource, drift.applying(), drift.silent()));
     }
 
     private static boolean isLevel(Item item) {

@@ -58,7 +58,7 @@ final class Node {
         };
         stamps = new Stamps(table, time);
         termsCache = new TermsCache(table, stamps, time);
-        ledger = new Ledger(
+        ledger = Ledger.of(
                 table, termsCache, new Notifications(table, time), shape, Time.DAY, time, world.random.split());
     }
 

@@ -62,7 +62,7 @@ final class Service {
         var repairs = new Repairs();
         var books = new AccountSync(store, table, ledger.accounts(), ledger.warnings(), ledger.reportIndex(), time);
         var changeover = new Changeover(store, books, table, ledger.accounts(), time);
-        ledger.join(changeover);
+        ledger.accounts().join(changeover);
         var degraded =
                 new Degraded(table, ledger.accounts(), ledger.warnings(), books, repairs, time, KEYS_KEPT_MILLIS);
         var counters = new Counters(termsCache, store, books, changeover, degraded, repairs, time);

@@ -1,10 +1,10 @@
 package dev.ration.simulation;
 
 import dev.ration.flow.Time;
-import dev.ration.quota.CreditFigures;
 import dev.ration.quota.Decision;
 import dev.ration.quota.Demand;
 import dev.ration.quota.Standing;
+import dev.ration.quota.Standing.CreditFigures;
 import dev.ration.quota.exact.Transfers;
 import dev.ration.simulation.Model.Binding;
 import dev.ration.table.Item;

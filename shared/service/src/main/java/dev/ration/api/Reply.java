@@ -1,6 +1,5 @@
 package dev.ration.api;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.problem.Code;
 import dev.ration.problem.Outage;
@@ -10,10 +9,10 @@ import dev.ration.wire.Json;
 import dev.ration.wire.JsonText;
 import dev.ration.wire.Statuses;
 import io.netty.handler.codec.http.HttpResponseStatus;
-import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -24,10 +23,6 @@ public record Reply(int status, String contentType, Map<String, String> headers,
     public static final String PROBLEM = "application/problem+json";
 
     private static final System.Logger LOG = System.getLogger(Reply.class.getName());
-
-    public interface FieldWriter<T> {
-        void write(JsonGenerator out, T entry) throws IOException;
-    }
 
     /** From maps, lists and plain values. */
     public static Reply json(int status, Object plain) {
@@ -44,24 +39,16 @@ public record Reply(int status, String contentType, Map<String, String> headers,
     }
 
     /** As {@link #object}, for the answers that are worth writing byte by byte. */
-    public static Reply text(Consumer<JsonText> fields) {
-        return new Reply(200, JSON, Map.of(), JsonText.write(out -> {
+    public static Reply text(int status, Consumer<JsonText> fields) {
+        return new Reply(status, JSON, Map.of(), JsonText.write(out -> {
             fields.accept(out.put('{'));
             out.put('}');
         }));
     }
 
     /** An array of objects, whose fields the caller writes. */
-    public static <T> Reply objects(List<T> entries, FieldWriter<T> fields) {
-        return new Reply(200, JSON, Map.of(), Json.write(out -> {
-            out.writeStartArray();
-            for (T entry : entries) {
-                out.writeStartObject();
-                fields.write(out, entry);
-                out.writeEndObject();
-            }
-            out.writeEndArray();
-        }));
+    public static <T> Reply objects(List<T> entries, BiConsumer<JsonText, T> fields) {
+        return new Reply(200, JSON, Map.of(), JsonText.writeObjects(entries, fields));
     }
 
     /** An array if the request was one, and else the only entry. */
@@ -78,7 +65,7 @@ public record Reply(int status, String contentType, Map<String, String> headers,
 
     public static Reply problem(Problem problem) {
         Reply reply = problem(Statuses.of(problem), problem.detail(), out -> {
-            out.string("code").put(':').string(problem.code().keyword());
+            out.first("code").string(problem.code().keyword());
             if (problem.field() != null) {
                 out.field("field").string(problem.field());
             }
@@ -93,7 +80,7 @@ public record Reply(int status, String contentType, Map<String, String> headers,
     /** An RFC 9457 problem. {@code more} must write the {@code code}. */
     public static Reply problem(int status, String detail, Consumer<JsonText> more) {
         return new Reply(status, PROBLEM, Map.of(), JsonText.write(out -> {
-            out.put('{').string("title").put(':').string(title(status));
+            out.put('{').first("title").string(title(status));
             out.field("status").number(status).field("detail").string(detail);
             more.accept(out.put(','));
             out.put('}');

@@ -12,7 +12,6 @@ import dev.ration.wire.Statuses;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
@@ -50,15 +49,13 @@ record ArrayBody<T>(List<T> entries, List<Optional<Problem>> problems, boolean s
     /** There is one result for each of {@link #entries}. */
     <R> Reply answer(DecisionCounts counts, List<R> results, BiConsumer<JsonText, R> fields) {
         Iterator<R> decided = results.iterator();
-        return new Reply(200, Reply.JSON, Map.of(), JsonText.writeArray(problems, (out, problem) -> {
-            out.put('{');
+        return Reply.objects(problems, (out, problem) -> {
             if (problem.isPresent()) {
                 undecided(counts, out, problem.get());
             } else {
                 fields.accept(out, decided.next());
             }
-            out.put('}');
-        }));
+        });
     }
 
     /** The fields of an entry that could not be decided. The other entries are unaffected. */

@@ -46,7 +46,7 @@ public final class Correct implements Handler {
                         corrections, areIndependent(chains) ? 32 : 1, each -> quotas.correct(request.actor(), each)))
                 .map(results -> body.isArray()
                         ? Reply.objects(results, StandingJson::standings)
-                        : Reply.object(200, out -> StandingJson.standings(out, results.get(0))));
+                        : Reply.text(200, out -> StandingJson.standings(out, results.get(0))));
     }
 
     /** Order matters only if one correction sets an account that another one changes too. */

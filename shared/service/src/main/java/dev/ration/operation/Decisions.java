@@ -40,7 +40,7 @@ final class Decisions {
     /** 200 with the decision, whichever way it went. */
     Reply answer(Decision decision) {
         count(decision);
-        return Reply.text(out -> StandingJson.decision(out, decision));
+        return Reply.text(200, out -> StandingJson.decision(out, decision));
     }
 
     /** 200 or 429, with the RateLimit headers. */

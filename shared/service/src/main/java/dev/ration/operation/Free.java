@@ -21,6 +21,6 @@ public final class Free implements Handler {
     public Uni<Reply> handle(Request request) {
         Fields fields = request.fields(Consume.FIELDS);
         return frees.free(request.scope().demand(DemandJson.read(fields, false)), request.idempotencyKey(fields))
-                .map(standings -> Reply.object(200, out -> StandingJson.standings(out, standings)));
+                .map(standings -> Reply.text(200, out -> StandingJson.standings(out, standings)));
     }
 }

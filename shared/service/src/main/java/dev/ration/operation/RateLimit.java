@@ -104,9 +104,8 @@ public final class RateLimit {
         boolean allowed = count(call, decided);
         long now = time.nowMillis();
         Consumer<JsonText> fields = out -> VerdictJson.write(out, decided, status == 201, now);
-        Reply reply = allowed ? Reply.text(fields.andThen(more)) : Reply.problem(429, why(decided), fields);
-        return new Reply(
-                allowed ? status : reply.status(), reply.contentType(), LimitHeaders.of(decided, now), reply.body());
+        return (allowed ? Reply.text(status, fields.andThen(more)) : Reply.problem(429, why(decided), fields))
+                .withHeaders(LimitHeaders.of(decided, now));
     }
 
     private Reply entries(ArrayBody<RateCall> array, List<Verdict> verdicts) {

@@ -20,8 +20,6 @@ import java.util.stream.Stream;
 public final class RateReserve {
     private static final List<String> FIELDS = Stream.concat(RateCalls.FIELDS.stream(), Stream.of("ttl", "id", "lease"))
             .toList();
-    private static final byte[] ALLOWED = JsonText.literal("\"allowed\":true,");
-    private static final byte[] DEGRADED = JsonText.literal(",\"degraded\":true");
 
     private final RateReservations reservations;
     private final RateLimit rateLimit;
@@ -44,7 +42,7 @@ public final class RateReserve {
             throw Problem.invalid("needs a cost of at least 1, and cannot be forced")
                     .at("lease");
         }
-        long ttlMillis = fields.optional("ttl", ReservationReplies::ttlMillis, Time.MINUTE);
+        long ttlMillis = fields.optional("ttl", ReservationRoutes::ttlMillis, Time.MINUTE);
         return rateLimit.afterwards(reservations
                 .reserve(fields.optional("id", Ids::parse), call, ttlMillis, lease)
                 .map(result -> reply(call, result)));
@@ -67,7 +65,7 @@ public final class RateReserve {
 
     public Uni<Reply> extend(Request request) {
         String id = request.id();
-        long ttlMillis = request.fields(List.of("ttl")).required("ttl", ReservationReplies::ttlMillis);
+        long ttlMillis = request.fields(List.of("ttl")).required("ttl", ReservationRoutes::ttlMillis);
         return reply(id, reservations.extend(id, request.scope().apis(), ttlMillis));
     }
 
@@ -76,12 +74,13 @@ public final class RateReserve {
             return rateLimit.reply(call, taken.verdict(), 201, out -> {
                 write(out.put(','), taken.id(), taken.reservation());
                 if (taken.degraded() && !taken.verdict().degraded()) {
-                    out.put(DEGRADED);
+                    out.field("degraded").flag(true);
                 }
             });
         }
         if (result instanceof RateReservations.Repeated repeat) {
-            return Reply.text(out -> write(out.put(ALLOWED), repeat.id(), repeat.reservation()));
+            return Reply.text(
+                    200, out -> write(out.first("allowed").flag(true).put(','), repeat.id(), repeat.reservation()));
         }
         return result instanceof RateReservations.Refused refused
                 ? rateLimit.reply(call, refused.verdict(), 201, out -> {})
@@ -89,13 +88,13 @@ public final class RateReserve {
     }
 
     private Uni<Reply> reply(String id, Uni<RateReservation> changed) {
-        return changed.map(reservation -> Reply.text(out -> write(out, id, reservation)));
+        return changed.map(reservation -> Reply.text(200, out -> write(out, id, reservation)));
     }
 
     private void write(JsonText out, String id, RateReservation reservation) {
         long now = time.nowMillis();
         RateReservation.Status status = reservation.statusAt(now);
-        out.string("id").put(':').string(id);
+        out.first("id").string(id);
         out.field("status").string(Texts.keyword(status));
         out.field("cost").number(reservation.cost());
         out.field("expiresAt").string(Texts.instant(reservation.expiresAtMillis()));

@@ -42,14 +42,10 @@ public final class Transfer implements Handler {
 
     private Reply reply(Transfers.Done done) {
         decisions.count(done.to());
-        return Reply.object(200, out -> {
-            out.writeBooleanField("allowed", true);
-            out.writeObjectFieldStart("from");
-            StandingJson.standings(out, done.from());
-            out.writeEndObject();
-            out.writeObjectFieldStart("to");
-            StandingJson.standings(out, done.to().standings());
-            out.writeEndObject();
+        return Reply.text(200, out -> {
+            StandingJson.standings(out.first("allowed").flag(true).field("from").put('{'), done.from());
+            StandingJson.standings(out.put('}').field("to").put('{'), done.to().standings());
+            out.put('}');
         });
     }
 }

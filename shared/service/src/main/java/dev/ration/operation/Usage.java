@@ -3,6 +3,7 @@ package dev.ration.operation;
 import dev.ration.api.Handler;
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
+import dev.ration.flow.Lists;
 import dev.ration.quota.Quotas;
 import dev.ration.quota.Standing;
 import dev.ration.terms.Policy;
@@ -10,6 +11,7 @@ import dev.ration.terms.Terms;
 import dev.ration.terms.subject.Subject;
 import dev.ration.value.Amounts;
 import dev.ration.value.Texts;
+import dev.ration.wire.Json;
 import dev.ration.wire.StandingJson;
 import io.smallrye.mutiny.Uni;
 import java.util.LinkedHashMap;
@@ -33,17 +35,13 @@ public final class Usage implements Handler {
                                 .resources()
                                 .includes(standing.terms().resource().name()))
                         .toList())
-                .map(usage -> Reply.object(200, out -> {
-                    out.writeStringField("subject", subject.name());
+                .map(usage -> Reply.text(200, out -> {
+                    out.first("subject").string(subject.name());
                     if (usage.stream().anyMatch(Standing::degraded)) {
-                        out.writeBooleanField("degraded", true);
+                        out.field("degraded").flag(true);
                     }
-                    StandingJson.array(out, "usage", usage);
-                    out.writeObjectField(
-                            "terms",
-                            usage.stream()
-                                    .map(standing -> json(standing.terms()))
-                                    .toList());
+                    StandingJson.array(out.field("usage"), usage);
+                    out.field("terms").put(Json.bytes(Lists.map(usage, standing -> json(standing.terms()))));
                 }));
     }
 

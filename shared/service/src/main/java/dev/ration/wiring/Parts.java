@@ -189,7 +189,7 @@ public final class Parts implements AutoCloseable {
     private Ledger ledgerAlone() {
         return once(
                 Ledger.class,
-                () -> new Ledger(
+                () -> Ledger.of(
                         table,
                         termsCache(),
                         notifications(),
@@ -199,7 +199,7 @@ public final class Parts implements AutoCloseable {
                         random));
     }
 
-    private AccountSync books() {
+    private AccountSync accountSync() {
         return once(
                 AccountSync.class,
                 () -> new AccountSync(
@@ -215,13 +215,13 @@ public final class Parts implements AutoCloseable {
         return once(
                 Changeover.class,
                 () -> new Changeover(
-                        counterStore(), books(), table, ledgerAlone().accounts(), time));
+                        counterStore(), accountSync(), table, ledgerAlone().accounts(), time));
     }
 
     /** Whatever places a hold first brings in what a counter still has. Operations with no right to Redis place none. */
     public Ledger ledger() {
         if (operations.stream().anyMatch(operation -> Access.of(operation).redis())) {
-            ledgerAlone().join(changeover());
+            ledgerAlone().accounts().join(changeover());
         }
         return ledgerAlone();
     }
@@ -229,14 +229,15 @@ public final class Parts implements AutoCloseable {
     Quotas quotas() {
         return once(Quotas.class, () -> {
             long idMillis = settings.idMemoryMillis;
-            var counters =
-                    new Counters(termsCache(), counterStore(), books(), changeover(), degraded(), repairs(), time);
+            var counters = new Counters(
+                    termsCache(), counterStore(), accountSync(), changeover(), degraded(), repairs(), time);
             return new Quotas(termsCache(), ledger().meter(), counters, audit(), time, idMillis + Cached.SPREAD_MILLIS);
         });
     }
 
     Frees frees() {
-        return new Frees(termsCache(), ledger().meter(), ledger().accounts(), books(), degraded(), repairs(), time);
+        return new Frees(
+                termsCache(), ledger().meter(), ledger().accounts(), accountSync(), degraded(), repairs(), time);
     }
 
     private Degraded degraded() {
@@ -246,7 +247,7 @@ public final class Parts implements AutoCloseable {
                         table,
                         ledger().accounts(),
                         ledger().warnings(),
-                        books(),
+                        accountSync(),
                         repairs(),
                         time,
                         settings.idMemoryMillis));
@@ -270,7 +271,8 @@ public final class Parts implements AutoCloseable {
 
     Flush flush() {
         return once(
-                Flush.class, () -> new Flush(counterStore(), books(), repairs(), termsCache(), table, workers(), time));
+                Flush.class,
+                () -> new Flush(counterStore(), accountSync(), repairs(), termsCache(), table, workers(), time));
     }
 
     /** What is built, in order. */

@@ -9,12 +9,10 @@ import dev.ration.flow.Time;
 import dev.ration.notify.Undelivered;
 import dev.ration.operation.AuditTrail;
 import dev.ration.operation.Check;
-import dev.ration.operation.Commit;
 import dev.ration.operation.Consume;
 import dev.ration.operation.Correct;
 import dev.ration.operation.CreditRoutes;
 import dev.ration.operation.Events;
-import dev.ration.operation.Extend;
 import dev.ration.operation.ForwardAuth;
 import dev.ration.operation.Free;
 import dev.ration.operation.GrantRoutes;
@@ -26,9 +24,7 @@ import dev.ration.operation.RateCallerRoutes;
 import dev.ration.operation.RateLimit;
 import dev.ration.operation.RateReserve;
 import dev.ration.operation.Reconciliation;
-import dev.ration.operation.Release;
 import dev.ration.operation.ReservationRoutes;
-import dev.ration.operation.Reserve;
 import dev.ration.operation.RuleRoutes;
 import dev.ration.operation.SubjectRoutes;
 import dev.ration.operation.Transfer;
@@ -50,10 +46,10 @@ record Routes(Parts parts, Jobs jobs, @Nullable Handler starter) {
         Settings settings = parts.settings();
         return switch (route) {
             case CHECK -> new Check(parts.quotas(), parts.metrics(), time);
-            case RESERVE -> new Reserve(parts.ledger().reserving(), parts.metrics(), time);
-            case COMMIT -> new Commit(parts.ledger().reserving());
-            case RELEASE -> new Release(parts.ledger().reserving());
-            case EXTEND -> new Extend(parts.ledger().reserving());
+            case RESERVE -> reservations()::reserve;
+            case COMMIT -> reservations()::commit;
+            case RELEASE -> reservations()::release;
+            case EXTEND -> reservations()::extend;
             case CONSUME -> new Consume(parts.quotas(), parts.metrics(), time);
             case FREE -> new Free(parts.frees());
             case TRANSFER -> new Transfer(parts.ledger().transfers(), parts.metrics(), time);
@@ -85,8 +81,8 @@ record Routes(Parts parts, Jobs jobs, @Nullable Handler starter) {
             case HISTORY -> new UsageHistory(parts.history());
             case REPORT -> new UsageReport(admin().reports());
             case NOTIFICATIONS -> notifications()::list;
-            case RESERVATION -> new ReservationRoutes(parts.ledger())::find;
-            case OPEN_RESERVATIONS -> new ReservationRoutes(parts.ledger())::listOpen;
+            case RESERVATION -> reservations()::find;
+            case OPEN_RESERVATIONS -> reservations()::listOpen;
             case POLICIES -> policies()::list;
             case PUT_POLICIES -> policies()::put;
             case DELETE_POLICY -> policies()::delete;
@@ -120,6 +116,10 @@ record Routes(Parts parts, Jobs jobs, @Nullable Handler starter) {
             case JOBS -> new JobRoutes(jobs, time)::list;
             case RUN_JOB -> starter == null ? new JobRoutes(jobs, time)::runNow : starter;
         };
+    }
+
+    private ReservationRoutes reservations() {
+        return new ReservationRoutes(parts.ledger(), parts.metrics(), parts.time());
     }
 
     private RateLimit rateLimit() {

@@ -65,9 +65,16 @@ class AccessTest {
 
     private static List<String> entries(Operation operation) {
         return switch (operation) {
-            case CHECK, RESERVE, COMMIT, RELEASE, EXTEND, CONSUME, FREE, TRANSFER, EVENTS ->
+            case RESERVE, COMMIT, RELEASE, EXTEND -> List.of("ReservationRoutes." + operation.keyword());
+            case CHECK, CONSUME, FREE, TRANSFER, EVENTS ->
                 List.of(operation.name().charAt(0) + operation.keyword().substring(1) + ".*");
-            case USAGE -> List.of("Usage.*", "UsageHistory.*", "ReservationRoutes.*", "NotificationRoutes.list");
+            case USAGE ->
+                List.of(
+                        "Usage.*",
+                        "UsageHistory.*",
+                        "ReservationRoutes.find",
+                        "ReservationRoutes.listOpen",
+                        "NotificationRoutes.list");
             case RATE_LIMIT -> List.of("RateLimit.*", "RateReserve.*", "ForwardAuth.*");
             case AGGREGATE -> List.of("Intake.*");
             case FLUSH -> List.of("Flush.run", "ChangedSets.*");

@@ -17,6 +17,8 @@ import java.util.function.Consumer;
  * Jackson's generator, the benchmark's check-array row is 19% slower and takes 30% more of the server's CPU.
  */
 public final class JsonText {
+    private static final byte[] TRUE = literal("true");
+    private static final byte[] FALSE = literal("false");
     private static final int LONGEST_NUMBER = 20;
     private static final int MOST_KEPT_BYTES = 1 << 18;
     private static final ThreadLocal<JsonText> SCRATCH = ThreadLocal.withInitial(JsonText::new);
@@ -41,9 +43,9 @@ public final class JsonText {
         }
     }
 
-    /** An array, which is written in pieces so that a large one takes twice its size and no more. */
+    /** An array of objects, which is written in pieces so that a large one takes twice its size and no more. */
     @SuppressWarnings("ByteBufferBackingArray") // Allocated here, to the exact size.
-    public static <T> byte[] writeArray(List<T> entries, BiConsumer<JsonText, T> entry) {
+    public static <T> byte[] writeObjects(List<T> entries, BiConsumer<JsonText, T> fields) {
         List<byte[]> pieces = new ArrayList<>(1);
         Iterator<T> left = entries.iterator();
         do {
@@ -51,7 +53,8 @@ public final class JsonText {
                 int start = out.length;
                 char before = pieces.isEmpty() ? '[' : ',';
                 for (; left.hasNext() && out.length - start < MOST_KEPT_BYTES / 4; before = ',') {
-                    entry.accept(out.put(before), left.next());
+                    fields.accept(out.put(before).put('{'), left.next());
+                    out.put('}');
                 }
                 if (!left.hasNext()) {
                     (entries.isEmpty() ? out.put('[') : out).put(']');
@@ -87,9 +90,18 @@ public final class JsonText {
         return this;
     }
 
+    public JsonText flag(boolean value) {
+        return put(value ? TRUE : FALSE);
+    }
+
+    /** Opens an object's first field. */
+    public JsonText first(String name) {
+        return string(name).put(':');
+    }
+
     /** Opens a field that follows another. */
     public JsonText field(String name) {
-        return put(',').string(name).put(':');
+        return put(',').first(name);
     }
 
     /** In quotes, and escaped. */
@@ -112,13 +124,13 @@ public final class JsonText {
         return this;
     }
 
-    public <T> void array(List<T> entries, Consumer<T> entry) {
+    /** An array of objects, whose fields the caller writes. */
+    public <T> void objects(List<T> entries, Consumer<T> fields) {
         put('[');
         for (int i = 0; i < entries.size(); i++) {
-            if (i > 0) {
-                put(',');
-            }
-            entry.accept(entries.get(i));
+            (i == 0 ? this : put(',')).put('{');
+            fields.accept(entries.get(i));
+            put('}');
         }
         put(']');
     }

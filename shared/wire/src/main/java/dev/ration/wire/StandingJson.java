@@ -1,25 +1,21 @@
 package dev.ration.wire;
 
 import static dev.ration.wire.JsonText.literal;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.core.JsonGenerator;
-import dev.ration.quota.CreditFigures;
 import dev.ration.quota.Decision;
 import dev.ration.quota.Standing;
+import dev.ration.quota.Standing.CreditFigures;
 import dev.ration.terms.Resource;
 import dev.ration.terms.Terms;
 import dev.ration.terms.subject.Subject;
 import dev.ration.value.Amounts;
 import dev.ration.value.Texts;
-import java.io.IOException;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReferenceArray;
-import java.util.function.Consumer;
 
 /**
  * Standings and decisions. They are most of what the service writes, so they are put together from ready-made bytes,
@@ -28,7 +24,6 @@ import java.util.function.Consumer;
  */
 public final class StandingJson {
     private static final byte[] ALLOWED = literal("\"allowed\":");
-    private static final byte[] TRUE = literal("true");
     private static final byte[] NULL = literal("null");
     private static final byte[] WOULD_REFUSE = literal(",\"wouldRefuse\":true");
     private static final byte[] DEGRADED = literal(",\"degraded\":true");
@@ -61,21 +56,16 @@ public final class StandingJson {
     private StandingJson() {}
 
     /** The subject's own standing in the answer itself, and all of them in {@code standings}. */
-    public static void standings(JsonGenerator out, List<Standing> standings) throws IOException {
+    public static void standings(JsonText out, List<Standing> standings) {
         if (!standings.isEmpty()) {
-            raw(out, "subject", text -> standing(text, standings.get(0)));
+            standing(out.put(SUBJECT), standings.get(0));
+            out.put(',');
         }
-        array(out, "standings", standings);
+        array(out.first("standings"), standings);
     }
 
-    public static void array(JsonGenerator out, String name, List<Standing> standings) throws IOException {
-        raw(out, name, text -> array(text, standings, 0, 0));
-    }
-
-    /** The text is a field's value, and may go on with further fields. */
-    private static void raw(JsonGenerator out, String name, Consumer<JsonText> text) throws IOException {
-        out.writeFieldName(name);
-        out.writeRawValue(new String(JsonText.write(text), UTF_8));
+    public static void array(JsonText out, List<Standing> standings) {
+        array(out, standings, 0, 0);
     }
 
     /** As fields of an object that the caller has opened. */
@@ -88,7 +78,7 @@ public final class StandingJson {
     public static void decision(JsonText out, Decision decision, boolean brief) {
         out.put(ALLOWED);
         if (decision instanceof Decision.Allowed allowed) {
-            out.put(TRUE);
+            out.flag(true);
             if (allowed.wouldRefuse()) {
                 out.put(WOULD_REFUSE);
             }
@@ -96,7 +86,7 @@ public final class StandingJson {
                 out.put(DEGRADED);
             }
             if (brief) {
-                array(out.put(STANDINGS), decision.standings(), 0, 0);
+                array(out.put(STANDINGS), decision.standings());
                 return;
             }
         } else if (decision instanceof Decision.Refused refused) {

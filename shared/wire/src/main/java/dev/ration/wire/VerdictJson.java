@@ -20,8 +20,6 @@ public final class VerdictJson {
     private static final byte[] NAME = literal("\"name\":");
     private static final byte[] WINDOW = literal(",\"window\":");
     private static final byte[] RESET = literal(",\"reset\":");
-    private static final byte[] TRUE = literal("true");
-    private static final byte[] FALSE = literal("false");
 
     private VerdictJson() {}
 
@@ -53,20 +51,19 @@ public final class VerdictJson {
             out.field("by").string(limitedBy.by().toString());
         }
         if (verdict.isShadowed()) {
-            out.field("wouldRefuse").put(limitedBy != null ? TRUE : FALSE);
+            out.field("wouldRefuse").flag(limitedBy != null);
         }
         if (verdict.degraded()) {
-            out.field("degraded").put(TRUE);
+            out.field("degraded").flag(true);
         }
         List<Figure> figures = verdict.figures();
         if (figures.size() > 1) {
-            out.field("limits").array(figures, figure -> {
-                out.put('{').put(NAME).string(figure.reading().limit().name());
+            out.field("limits").objects(figures, figure -> {
+                out.put(NAME).string(figure.reading().limit().name());
                 write(out, figure.reading(), whole, nowMillis);
                 if (!figure.by().equals(By.CALLER)) {
                     out.field("by").string(figure.by().toString());
                 }
-                out.put('}');
             });
         }
     }

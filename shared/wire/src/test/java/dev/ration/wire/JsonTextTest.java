@@ -2,7 +2,9 @@ package dev.ration.wire;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ration.flow.Lists;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,12 +23,12 @@ class JsonTextTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {0, 1, 2, 32_768, 32_769, 100_000})
+    @ValueSource(ints = {0, 1, 2, 8192, 8193, 100_000})
     void anArrayOfAnyLengthIsWhole(int length) {
         List<Integer> digits = IntStream.range(0, length).mapToObj(i -> i % 10).toList();
 
-        assertThat(JsonText.writeArray(digits, (out, digit) -> out.number(digit)))
-                .isEqualTo(Json.bytes(digits));
+        assertThat(JsonText.writeObjects(digits, (out, digit) -> out.first("n").number(digit)))
+                .isEqualTo(Json.bytes(Lists.map(digits, digit -> Map.of("n", digit))));
     }
 
     private static String writtenAndRead(String text) {

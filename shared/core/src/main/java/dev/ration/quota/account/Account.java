@@ -1,8 +1,8 @@
 package dev.ration.quota.account;
 
 import dev.ration.jobs.Queue;
-import dev.ration.quota.Balance;
-import dev.ration.quota.CreditFigures;
+import dev.ration.quota.Standing.Balance;
+import dev.ration.quota.Standing.CreditFigures;
 import dev.ration.table.Condition;
 import dev.ration.table.Item;
 import dev.ration.table.Schema;
@@ -87,12 +87,18 @@ public record Account(AccountKey key, Item main, List<Item> lanes) {
         return total() + fromCredit() + sum(CREDIT_RESERVED);
     }
 
-    public CreditFigures creditFigures(List<CreditBalance> credits, long nowMillis) {
-        return new CreditFigures(
-                fromCredit(),
-                sum(CREDIT_RESERVED),
-                CreditBalance.remaining(credits, nowMillis),
-                CreditBalance.unspent(credits, nowMillis) > 0);
+    /** As they stand when the subject has no credit left. */
+    public CreditFigures creditFigures() {
+        return new CreditFigures(fromCredit(), sum(CREDIT_RESERVED), 0, false);
+    }
+
+    /** Whether its warnings or its grace clock lag behind its figures. {@code credited}: the subject has credit left. */
+    public boolean needsReview(Terms terms, boolean credited, long nowMillis) {
+        WarningState state = WarningState.read(main);
+        return AccountKey.of(terms).equals(key)
+                && !state.next(terms, used(), sum(SILENT), credited, nowMillis)
+                        .state()
+                        .equals(state);
     }
 
     /** Used plus reserved. */

@@ -52,9 +52,9 @@ public final class EarlierUsage {
         });
     }
 
-    /** The part of a hold's amount that the parent shares, given the account as the hold left it. */
+    /** The part of a refund that the parent shares, given the account as its hold left it. */
     public static long sharedWithParent(Hold hold, Account account) {
-        if (!hold.isRefund() || !account.main().has(USED)) {
+        if (!account.main().has(USED)) {
             return hold.amount();
         }
         long left = account.usedWithCredit()

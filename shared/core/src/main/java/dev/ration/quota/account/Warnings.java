@@ -109,9 +109,8 @@ public final class Warnings {
     }
 
     private boolean hasWork(Terms terms, Account account, List<CreditBalance> balances) {
-        WarningState state = WarningState.read(account.main());
-        return AccountKey.of(terms).equals(account.key())
-                && !step(state, terms, account, balances).state().equals(state);
+        long now = time.nowMillis();
+        return account.needsReview(terms, CreditBalance.unspent(balances, now) > 0, now);
     }
 
     /** Stores the notifications that wait in the account, and takes them out of it. */
@@ -137,7 +136,9 @@ public final class Warnings {
         }
         long number = account.main().number(STEP);
         long now = time.nowMillis();
-        WarningState.Step step = step(WarningState.read(account.main()), terms, account, balances);
+        long credit = CreditBalance.unspent(balances, now);
+        WarningState.Step step = WarningState.read(account.main())
+                .next(terms, account.used(), account.sum(Account.SILENT), credit > 0, now);
         Update update = step.state()
                 .write(Account.touch(account.key(), time.nowMillis()))
                 .add(STEP, 1)
@@ -160,7 +161,7 @@ public final class Warnings {
                                     terms.ceiling(),
                                     notice.type() == Notification.Type.THRESHOLD
                                             && notice.threshold() < step.state().warned(),
-                                    CreditBalance.unspent(balances, now))
+                                    credit)
                             .map(String::valueOf)
                             .collect(Collectors.joining(" ")));
         }
@@ -169,12 +170,6 @@ public final class Warnings {
                         ? accounts.after(account.key(), written.get())
                         : accounts.read(account.key()))
                 .chain(next -> write(terms, next, balances, silent, round + 1));
-    }
-
-    private WarningState.Step step(WarningState state, Terms terms, Account account, List<CreditBalance> balances) {
-        long now = time.nowMillis();
-        return state.next(
-                terms, account.used(), account.sum(Account.SILENT), CreditBalance.unspent(balances, now) > 0, now);
     }
 
     private static Notification notification(String id, String stored, Terms terms) {

@@ -11,6 +11,7 @@ import dev.ration.quota.Demand;
 import dev.ration.quota.Standing;
 import dev.ration.quota.account.Account;
 import dev.ration.quota.account.AccountKey;
+import dev.ration.quota.exact.AttemptHolds.Kind;
 import dev.ration.table.Condition;
 import dev.ration.table.Table;
 import dev.ration.table.TableKeys;
@@ -26,7 +27,7 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** The changes that no quota refuses: frees, corrections, and what a move carries. */
-final class Adjustments {
+public final class Adjustments {
     private static final int CORRECTION_TRIES = 8;
 
     private final Table table;
@@ -59,7 +60,8 @@ final class Adjustments {
                 .map(Decision::standings);
     }
 
-    Uni<Void> adjust(String id, Subject subject, String resource, long difference, boolean silent) {
+    /** Changes a subject's own share of a level by a signed difference, once for each id. Its ancestors follow. */
+    public Uni<Void> adjust(String id, Subject subject, String resource, long difference, boolean silent) {
         return charge(
                 "adjust", id, Demand.of(subject, resource, difference), silent ? Kind.SILENT_CHARGE : Kind.CHARGE);
     }

@@ -1,19 +1,25 @@
 package dev.ration.quota.exact;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
+import dev.ration.quota.Demand;
 import dev.ration.quota.account.Account;
 import dev.ration.quota.account.AccountKey;
 import dev.ration.quota.account.Accounts;
 import dev.ration.quota.account.CreditBalances;
 import dev.ration.quota.account.EarlierUsage;
 import dev.ration.quota.account.Hold;
+import dev.ration.quota.account.Hold.Trait;
 import dev.ration.quota.exact.HoldWrites.Need;
-import dev.ration.quota.exact.Placement.Placed;
+import dev.ration.quota.exact.HoldWrites.Placement;
+import dev.ration.quota.exact.HoldWrites.Placement.Placed;
 import dev.ration.terms.Chain;
 import dev.ration.terms.Terms;
 import io.smallrye.mutiny.Uni;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -41,6 +47,55 @@ final class AttemptHolds {
             Refunds refunds,
             Generations generations,
             Time time) {}
+
+    /** How a draft's holds are placed. All but a reserve and a growth are born committed. */
+    enum Kind {
+        RESERVE,
+        CONSUME,
+        CHARGE,
+        SILENT_CHARGE,
+        CORRECTION,
+        SILENT_CORRECTION,
+        /** Brings or takes a descendant's level, for a move. */
+        CARRY,
+        SILENT_CARRY,
+        /** Takes a level's usage from one subject and gives it to another. */
+        TRANSFER,
+        FORCED_COMMIT,
+        /** Adds to the holds of a reservation that is alive. */
+        GROWTH,
+        /** The same past any limit, committing it in the same write. */
+        FORCED_GROWTH;
+
+        boolean grows() {
+            return this == GROWTH || this == FORCED_GROWTH;
+        }
+
+        /** Whether a quota can refuse it. */
+        boolean isBounded() {
+            return this == RESERVE || this == GROWTH || this == CONSUME || this == TRANSFER;
+        }
+
+        boolean carries() {
+            return this == CARRY || this == SILENT_CARRY;
+        }
+
+        Set<Trait> traits(boolean onSubject) {
+            Set<Trait> traits = switch (this) {
+                case RESERVE, GROWTH, FORCED_GROWTH -> EnumSet.noneOf(Trait.class);
+                case SILENT_CHARGE -> EnumSet.of(Trait.DECIDED, Trait.SILENT);
+                case CORRECTION -> EnumSet.of(Trait.DECIDED, Trait.CORRECTION);
+                case SILENT_CORRECTION -> EnumSet.of(Trait.DECIDED, Trait.CORRECTION, Trait.SILENT);
+                case SILENT_CARRY -> EnumSet.of(Trait.DECIDED, Trait.CARRIED, Trait.SILENT);
+                case CARRY -> EnumSet.of(Trait.DECIDED, Trait.CARRIED);
+                case CONSUME, CHARGE, TRANSFER, FORCED_COMMIT -> EnumSet.of(Trait.DECIDED);
+            };
+            if (onSubject && !carries()) {
+                traits.add(Trait.OWN);
+            }
+            return traits;
+        }
+    }
 
     AttemptHolds(Parts parts, Reservation draft, Kind kind, String token) {
         this.parts = parts;
@@ -71,13 +126,24 @@ final class AttemptHolds {
         return pastAllowance;
     }
 
-    /** Gives what stood in the way, if anything did. */
-    Uni<Optional<Placement>> place(List<Leg> legs) {
-        if (legs.isEmpty()) {
-            return confirm();
+    /**
+     * Gives what stood in the way, if anything did. Everyone takes resources in the order of their names, so that two attempts
+     * never each hold what the other waits for.
+     */
+    Uni<Optional<Placement>> place(List<Demand.Line> lines, List<Chain> chains) {
+        List<Integer> reach = kind == Kind.TRANSFER
+                ? Transfers.reach(chains)
+                : Lists.map(chains, chain -> chain.terms().size());
+        List<Integer> order = new ArrayList<>(Lists.upTo(chains.size()));
+        order.sort(Comparator.comparing(i -> chains.get(i).resource().name()));
+        Uni<Optional<Placement>> placed = Steps.nothing();
+        for (int i : order) {
+            // A transfer's receiver gains what its sender loses.
+            long amount = lines.get(i % lines.size()).amount() * (i < lines.size() ? 1 : -1);
+            placed = placed.chain(obstacle ->
+                    obstacle.isPresent() ? Steps.just(obstacle) : placeFrom(chains.get(i), reach.get(i), 0, amount));
         }
-        return placeFrom(legs.get(0), 0, legs.get(0).amount())
-                .chain(obstacle -> obstacle.isPresent() ? Steps.just(obstacle) : place(legs.subList(1, legs.size())));
+        return placed.chain(obstacle -> obstacle.isPresent() ? Steps.just(obstacle) : confirm());
     }
 
     Uni<Placement> place(Terms terms, Hold hold, Need need) {
@@ -109,21 +175,28 @@ final class AttemptHolds {
         return placement;
     }
 
-    /** The subject first; each ancestor then takes the amount that was really placed below it. */
-    private Uni<Optional<Placement>> placeFrom(Leg leg, int depth, long asked) {
-        if (asked == 0 || depth == leg.length()) {
-            return Steps.just(Optional.empty());
+    /**
+     * The subject first; each ancestor then takes the amount that was really placed below it.
+     *
+     * @param reach how many accounts have their usage changed. With none, the subject's own share changes alone
+     */
+    private Uni<Optional<Placement>> placeFrom(Chain chain, int reach, int depth, long asked) {
+        if (asked == 0 || depth == Math.max(1, reach)) {
+            return Steps.nothing();
         }
-        return amountFor(leg.chain(), depth, asked)
+        Terms terms = chain.terms().get(depth);
+        return amountFor(chain, depth, asked)
                 .chain(amount -> amount == 0
-                        ? Steps.just(Optional.empty())
-                        : placeOn(leg.chain().terms().get(depth), hold(leg, depth, amount))
+                        ? Steps.nothing()
+                        : placeOn(terms, hold(terms, depth == 0, reach == 0, amount))
                                 .chain(placement -> placement instanceof Placed placed
-                                        ? placeFrom(
-                                                leg,
-                                                depth + 1,
-                                                EarlierUsage.sharedWithParent(placed.hold(), placed.account()))
+                                        ? placeFrom(chain, reach, depth + 1, sharedWithParent(placed))
                                         : Steps.just(Optional.of(placement))));
+    }
+
+    private static long sharedWithParent(Placed placed) {
+        Hold hold = placed.hold();
+        return hold.isRefund() ? EarlierUsage.sharedWithParent(hold, placed.account()) : hold.amount();
     }
 
     private Uni<Placement> placeOn(Terms terms, Hold hold) {
@@ -138,14 +211,14 @@ final class AttemptHolds {
                         : Steps.just(placement));
     }
 
-    private Hold hold(Leg leg, int depth, long amount) {
+    private Hold hold(Terms terms, boolean own, boolean internal, long amount) {
         long now = parts.time.nowMillis();
-        Set<Hold.Trait> traits = kind.traits(depth == 0);
+        Set<Hold.Trait> traits = kind.traits(own);
         long deadline = traits.contains(Hold.Trait.DECIDED) ? now + Hold.ATTEMPT_MILLIS : draft.deadlineMillis();
-        if (leg.isInternal()) {
+        if (internal) {
             traits.add(Hold.Trait.INTERNAL);
         }
-        return new Hold(AccountKey.of(leg.chain().terms().get(depth)), "", slot, token, amount, now, deadline, traits);
+        return new Hold(AccountKey.of(terms), "", slot, token, amount, now, deadline, traits);
     }
 
     private Uni<Optional<Placement>> confirm() {

@@ -9,6 +9,7 @@ import dev.ration.problem.Outage;
 import dev.ration.quota.Demand;
 import dev.ration.quota.Event;
 import dev.ration.quota.account.Hold;
+import dev.ration.quota.exact.AttemptHolds.Kind;
 import dev.ration.table.Condition;
 import dev.ration.table.Item;
 import dev.ration.table.Key;

@@ -1,12 +1,14 @@
 package dev.ration.quota.exact;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Outage;
-import dev.ration.quota.Balance;
-import dev.ration.quota.CreditFigures;
 import dev.ration.quota.Decision;
 import dev.ration.quota.Demand;
+import dev.ration.quota.Standing.Balance;
+import dev.ration.quota.Standing.CreditFigures;
 import dev.ration.quota.account.Account;
 import dev.ration.quota.account.AccountKey;
 import dev.ration.quota.account.Accounts;
@@ -88,8 +90,15 @@ final class ExactDecisions {
                         chain.terms(),
                         terms -> find(AccountKey.of(terms), seen, read)
                                 .chain(account -> terms.credits().isEmpty()
-                                        ? reviewed(terms, account, List.of())
+                                        ? withoutCredits(terms, account)
                                         : withCredits(terms, account, seen, refused))));
+    }
+
+    private Uni<Balance> withoutCredits(Terms terms, Account account) {
+        return (account.needsReview(terms, false, time.nowMillis())
+                        ? review(terms, account, List.of())
+                        : Steps.just(account))
+                .map(reviewed -> balance(terms, account, reviewed, account.creditFigures()));
     }
 
     private Uni<Balance> withCredits(
@@ -107,10 +116,15 @@ final class ExactDecisions {
                             : Steps.ifPossible(reservations.resolve(overdue))
                                     .chain(() -> credits.refresh(terms, account));
                 })
-                .chain(balances -> reviewed(terms, account, balances))
-                .map(balance -> refused != null && refused.full().key().equals(account.key())
-                        ? balance.with(balance.credit().withRemaining(refused.credit()))
-                        : balance);
+                .chain(balances -> {
+                    long now = time.nowMillis();
+                    boolean full = refused != null && refused.full().key().equals(account.key());
+                    CreditFigures credit = account.creditFigures()
+                            .with(
+                                    full ? requireNonNull(refused).credit() : CreditBalance.remaining(balances, now),
+                                    CreditBalance.unspent(balances, now) > 0);
+                    return review(terms, account, balances).map(reviewed -> balance(terms, account, reviewed, credit));
+                });
     }
 
     private static Uni<Account> find(AccountKey key, List<Account> seen, Function<AccountKey, Uni<Account>> read) {
@@ -122,18 +136,20 @@ final class ExactDecisions {
         return read.apply(key);
     }
 
-    private Uni<Balance> reviewed(Terms terms, Account account, List<CreditBalance> balances) {
-        Balance balance = account.balance();
-        CreditFigures credit = account.creditFigures(balances, time.nowMillis());
-        // Within the limit a clock is void, even if the review could not clear it.
+    private Uni<Account> review(Terms terms, Account account, List<CreditBalance> balances) {
         return warnings.reviewWith(terms, account, balances)
                 .onFailure(Outage.class)
-                .recoverWithItem(account)
-                .map(after -> new Balance(
-                        balance.used(),
-                        balance.reserved(),
-                        balance.used() <= terms.limit() ? 0 : after.graceEndsAtMillis(),
-                        false,
-                        credit));
+                .recoverWithItem(account);
+    }
+
+    /** Within the limit a clock is void, even if the review could not clear it. */
+    private static Balance balance(Terms terms, Account account, Account reviewed, CreditFigures credit) {
+        Balance seen = account.balance();
+        return new Balance(
+                seen.used(),
+                seen.reserved(),
+                seen.used() <= terms.limit() ? 0 : reviewed.graceEndsAtMillis(),
+                false,
+                credit);
     }
 }

@@ -13,6 +13,7 @@ import dev.ration.quota.account.Account;
 import dev.ration.quota.account.AccountKey;
 import dev.ration.quota.account.Accounts;
 import dev.ration.quota.account.Hold;
+import dev.ration.quota.exact.AttemptHolds.Kind;
 import dev.ration.terms.Chain;
 import dev.ration.terms.Terms;
 import dev.ration.terms.cache.Cached;

@@ -9,6 +9,8 @@ import dev.ration.quota.account.AccountKey;
 import dev.ration.quota.account.Accounts;
 import dev.ration.quota.account.Hold;
 import dev.ration.quota.account.Warnings;
+import dev.ration.quota.exact.AttemptHolds.Kind;
+import dev.ration.quota.exact.HoldWrites.Placement;
 import dev.ration.table.Condition;
 import dev.ration.table.Table;
 import dev.ration.table.Update;

@@ -7,6 +7,7 @@ import dev.ration.problem.Problem;
 import dev.ration.quota.Demand;
 import dev.ration.quota.account.AccountKey;
 import dev.ration.quota.account.Hold;
+import dev.ration.quota.exact.AttemptHolds.Kind;
 import dev.ration.quota.exact.Protocol.Basis;
 import dev.ration.quota.exact.Protocol.Outcome;
 import dev.ration.quota.exact.Reservation.Status;

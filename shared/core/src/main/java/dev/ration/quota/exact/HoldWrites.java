@@ -11,11 +11,11 @@ import dev.ration.quota.account.Accounts;
 import dev.ration.quota.account.CreditBalance;
 import dev.ration.quota.account.Figures;
 import dev.ration.quota.account.Hold;
-import dev.ration.quota.exact.Placement.Duplicate;
-import dev.ration.quota.exact.Placement.Full;
-import dev.ration.quota.exact.Placement.PaidByCredit;
-import dev.ration.quota.exact.Placement.Placed;
-import dev.ration.quota.exact.Placement.Stale;
+import dev.ration.quota.exact.HoldWrites.Placement.Duplicate;
+import dev.ration.quota.exact.HoldWrites.Placement.Full;
+import dev.ration.quota.exact.HoldWrites.Placement.PaidByCredit;
+import dev.ration.quota.exact.HoldWrites.Placement.Placed;
+import dev.ration.quota.exact.HoldWrites.Placement.Stale;
 import dev.ration.quota.exact.lanes.Lanes;
 import dev.ration.table.Condition;
 import dev.ration.table.Schema;
@@ -44,6 +44,8 @@ final class HoldWrites {
     private final Lanes lanes;
     private final Generations generations;
     private final Time time;
+    private final Condition quiet;
+    private final int fewHolds;
 
     /** A failed condition is billed as a write, so an account that has just refused is read first. */
     private final Cache<AccountKey, Boolean> full =
@@ -59,6 +61,31 @@ final class HoldWrites {
         WHAT_IS_LEFT
     }
 
+    /** What became of the try to place a hold. */
+    sealed interface Placement {
+        /** A free may be placed for less than was asked; for nothing, it leaves no hold. */
+        record Placed(Hold hold, Account account) implements Placement {}
+
+        /** {@code credit} is what the subject's credits could have paid. */
+        record Full(Account account, long credit) implements Placement {
+            Full(Account account) {
+                this(account, 0);
+            }
+        }
+
+        /** Another attempt took the allowance that a split was made for. */
+        record Raced() implements Placement {}
+
+        /** Credits have paid some of the window, so a refund is for {@link Refunds}. */
+        record PaidByCredit() implements Placement {}
+
+        /** Another attempt at the same id is in the way. */
+        record Duplicate(Hold other) implements Placement {}
+
+        /** The subject may have moved since the terms were read. */
+        record Stale() implements Placement {}
+    }
+
     HoldWrites(
             Table table,
             Accounts accounts,
@@ -72,6 +99,8 @@ final class HoldWrites {
         this.lanes = lanes;
         this.generations = generations;
         this.time = time;
+        this.quiet = lanes.areNeedless();
+        this.fewHolds = lanes.fewHolds();
     }
 
     /**
@@ -201,7 +230,9 @@ final class HoldWrites {
             return table.update(update).chain(written -> {
                 if (written.isPresent()) {
                     return accounts.after(sent.account(), written.get())
-                            .call(account -> lanes.spreadIfLoaded(terms, hold, account))
+                            .call(account -> account.main().number(Account.HOLDS) < fewHolds
+                                    ? Steps.done()
+                                    : lanes.spreadIfLoaded(terms, hold, account))
                             .map(account -> new Placed(sent, account));
                 }
                 return sent.lane().isEmpty()
@@ -221,7 +252,7 @@ final class HoldWrites {
         private Condition plainly(@Nullable Account read) {
 
             Condition room = hold.isClaim() ? share(read) : hold.growth() == 0 ? Condition.ALWAYS : room();
-            return Condition.all(room, lanes.areNeedless());
+            return Condition.all(room, quiet);
         }
 
         /** The part of a window's own share that its counter brought is known only from a read. */

@@ -2,6 +2,7 @@ package dev.ration.quota.exact;
 
 import dev.ration.flow.Ids;
 import dev.ration.quota.Demand;
+import dev.ration.quota.account.AccountKey;
 import dev.ration.quota.account.Hold;
 import dev.ration.quota.account.Hold.Trait;
 import dev.ration.table.Item;
@@ -16,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -48,6 +50,7 @@ public record Reservation(
     static final String GROWTHS = "growths";
     static final String REPLACED = "replaced";
     private static final String HOLDS = "holds";
+    private static final String CREDIT = "credit:";
     static final String CHARGE = "charge.";
 
     /** {@code amount.RESOURCE} for each line; and bare, as the only line's, so that a commit can test it unread. */
@@ -63,45 +66,23 @@ public record Reservation(
     /** The draft of a reserve. */
     static Reservation held(String id, Demand demand, long ttlMillis, long nowMillis) {
         String content = Ids.hash(demand.content(), Long.toString(ttlMillis));
-        return new Reservation(
-                hash(id),
-                id,
-                demand,
-                content,
-                Status.HELD,
-                "",
-                Map.of(),
-                0,
-                nowMillis + ttlMillis,
-                List.of(),
-                0,
-                List.of());
+        return draft(hash(id), id, demand, content, Status.HELD, nowMillis + ttlMillis);
     }
 
     /** The draft of a change that is born committed. An amount below zero lowers usage. */
     static Reservation committed(String operation, String id, Demand demand) {
-        String hash = hash(operation, demand.subject(), id);
-        return new Reservation(
-                hash,
-                id,
-                demand,
-                Ids.hash(demand.content()),
-                Status.COMMITTED,
-                "",
-                Map.of(),
-                0,
-                0,
-                List.of(),
-                0,
-                List.of());
+        return draft(
+                hash(operation, demand.subject(), id), id, demand, Ids.hash(demand.content()), Status.COMMITTED, 0);
     }
 
     /** The draft of a transfer, which lowers the usage of the demand's subject. */
     static Reservation transferring(String id, Demand demand, Subject to) {
-        String hash = hash("transfer", demand.subject(), id);
         String content = Ids.hash(demand.content(), to.name());
-        return new Reservation(
-                hash, id, demand.negated(), content, Status.COMMITTED, "", Map.of(), 0, 0, List.of(), 0, List.of());
+        return draft(hash("transfer", demand.subject(), id), id, demand.negated(), content, Status.COMMITTED, 0);
+    }
+
+    private static Reservation draft(String hash, String id, Demand demand, String content, Status status, long end) {
+        return new Reservation(hash, id, demand, content, status, "", Map.of(), 0, end, List.of(), 0, List.of());
     }
 
     /** Such a change's id belongs to its operation and subject. */
@@ -127,7 +108,8 @@ public record Reservation(
         return token.equals(record.optionalText(TOKEN))
                 || (record.has(GROWTHS)
                         && Stream.of(HOLDS, REPLACED)
-                                .anyMatch(name -> record.has(name) && StoredHolds.includes(record.text(name), token)));
+                                .anyMatch(name ->
+                                        record.has(name) && record.text(name).contains("\t" + token + " ")));
     }
 
     /** A later state of this reservation. */
@@ -207,9 +189,9 @@ public record Reservation(
 
     /** Writes all that a growth changes. */
     Update writingAmounts() {
-        Update update = new Update(key(hash)).set(STATUS, Texts.keyword(status)).set(HOLDS, StoredHolds.write(holds));
+        Update update = new Update(key(hash)).set(STATUS, Texts.keyword(status)).set(HOLDS, text(holds));
         if (growths > 0) {
-            update.set(GROWTHS, growths).set(REPLACED, replaced.isEmpty() ? null : StoredHolds.write(replaced));
+            update.set(GROWTHS, growths).set(REPLACED, replaced.isEmpty() ? null : text(replaced));
         }
         demand.lines().forEach(line -> update.set(AMOUNT + line.resource(), line.amount()));
         if (demand.lines().size() == 1) {
@@ -240,8 +222,33 @@ public record Reservation(
                 charges,
                 item.number("at"),
                 item.number(DEADLINE),
-                StoredHolds.read(item.text(HOLDS)),
+                holds(item.text(HOLDS)),
                 item.number(GROWTHS),
-                item.has(REPLACED) ? StoredHolds.read(item.text(REPLACED)) : List.of());
+                item.has(REPLACED) ? holds(item.text(REPLACED)) : List.of());
+    }
+
+    /** Holds as one attribute, with a line for each. */
+    private static String text(List<Hold> holds) {
+        var text = new StringJoiner("\n");
+        for (Hold hold : holds) {
+            AccountKey key = hold.account();
+            String which = key.isCredit() ? CREDIT + key.credit() : Long.toString(key.windowStartMillis());
+            text.add(String.join(
+                    "\t", key.subject().name(), key.resource(), which, hold.lane(), hold.slot(), hold.value()));
+        }
+        return text.toString();
+    }
+
+    private static List<Hold> holds(String text) {
+        return text.lines()
+                .map(line -> line.split("\t", -1))
+                .map(parts -> Hold.read(account(parts), parts[3], parts[4], parts[5]))
+                .toList();
+    }
+
+    private static AccountKey account(String[] parts) {
+        return parts[2].startsWith(CREDIT)
+                ? AccountKey.of(new TableKeys.CreditParts(parts[0], parts[1], parts[2].substring(CREDIT.length())))
+                : new AccountKey(new Subject(parts[0]), parts[1], Long.parseLong(parts[2]));
     }
 }

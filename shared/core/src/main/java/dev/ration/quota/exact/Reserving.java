@@ -9,6 +9,7 @@ import dev.ration.quota.Decision;
 import dev.ration.quota.Demand;
 import dev.ration.quota.account.Account;
 import dev.ration.quota.account.Accounts;
+import dev.ration.quota.exact.AttemptHolds.Kind;
 import dev.ration.quota.exact.Reservation.Status;
 import dev.ration.table.Item;
 import dev.ration.terms.Chain;

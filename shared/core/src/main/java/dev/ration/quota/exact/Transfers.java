@@ -1,6 +1,7 @@
 package dev.ration.quota.exact;
 
 import dev.ration.flow.Ids;
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.problem.Code;
 import dev.ration.problem.Problem;
@@ -8,14 +9,17 @@ import dev.ration.quota.Decision;
 import dev.ration.quota.Demand;
 import dev.ration.quota.Standing;
 import dev.ration.quota.account.Account;
+import dev.ration.quota.exact.AttemptHolds.Kind;
 import dev.ration.terms.Chain;
+import dev.ration.terms.Terms;
 import dev.ration.terms.TermsCache;
 import dev.ration.terms.cache.Cached;
 import dev.ration.terms.subject.Subject;
 import io.smallrye.mutiny.Uni;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +66,31 @@ public final class Transfers {
                         : done(Protocol.matching(draft, outcome)));
     }
 
+    /**
+     * For each chain of the sender's and then of the receiver's, how many accounts have their usage changed. A transfer stops
+     * below the first that its two subjects share; the holds below it guard every link that leads there against a move.
+     */
+    static List<Integer> reach(List<Chain> chains) {
+        int lines = chains.size() / 2;
+        Integer[] reach = new Integer[chains.size()];
+        for (int line = 0; line < lines; line++) {
+            Chain from = chains.get(line);
+            Chain to = chains.get(lines + line);
+            if (!from.resource().isLevel() || !to.resource().isLevel()) {
+                throw new Problem(
+                        Code.NOT_A_LEVEL,
+                        from.resource().name() + " is counted in windows; only a level's usage can be transferred");
+            }
+            List<Subject> senders = Lists.map(from.terms(), Terms::subject);
+            List<Subject> receivers = Lists.map(to.terms(), Terms::subject);
+            Optional<Subject> shared =
+                    senders.stream().filter(receivers::contains).findFirst();
+            reach[line] = shared.map(senders::indexOf).orElse(senders.size());
+            reach[lines + line] = shared.map(receivers::indexOf).orElse(receivers.size());
+        }
+        return List.of(reach);
+    }
+
     private Uni<List<Chain>> chains(Demand sent, Demand received, long maxAgeMillis) {
         return Steps.all(List.of(sent, received), side -> side.chains(termsCache, maxAgeMillis))
                 .map(sides -> Stream.concat(sides.get(0).stream(), sides.get(1).stream())
@@ -85,13 +114,10 @@ public final class Transfers {
                     sent.subject() + " has only " + Math.max(0, full.freeable()) + " of "
                             + full.key().resource() + " of its own to transfer"));
         }
-        int lines = sent.lines().size();
-        List<Chain> growing = new ArrayList<>();
-        for (int line = 0; line < lines; line++) {
-            Leg leg = Leg.between(refused.chains().get(line), refused.chains().get(lines + line), 0)
-                    .get(1);
-            growing.add(new Chain(leg.chain().terms().subList(0, leg.length())));
-        }
+        List<Integer> reach = reach(refused.chains());
+        List<Chain> growing = IntStream.range(reach.size() / 2, reach.size())
+                .mapToObj(i -> new Chain(refused.chains().get(i).terms().subList(0, Math.max(1, reach.get(i)))))
+                .toList();
         return decisions
                 .refusal(received, new Protocol.Refused(growing, full, 0))
                 .map(Refused::new);

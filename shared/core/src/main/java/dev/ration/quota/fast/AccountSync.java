@@ -5,7 +5,7 @@ import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.jobs.Queue;
 import dev.ration.problem.Outage;
-import dev.ration.quota.Balance;
+import dev.ration.quota.Standing.Balance;
 import dev.ration.quota.account.Account;
 import dev.ration.quota.account.AccountKey;
 import dev.ration.quota.account.Accounts;
@@ -16,7 +16,6 @@ import dev.ration.table.Table;
 import dev.ration.table.Update;
 import dev.ration.terms.Terms;
 import io.smallrye.mutiny.Uni;
-import java.util.List;
 
 /** Keeps counters and their accounts in step: seeds the one from the other, and flushes it back. */
 public final class AccountSync {
@@ -122,7 +121,7 @@ public final class AccountSync {
                         account.reservedAt(time.nowMillis()),
                         account.balance().graceEndsAtMillis(),
                         degraded,
-                        account.creditFigures(List.of(), time.nowMillis())));
+                        account.creditFigures()));
     }
 
     private Uni<Balance> together(Terms terms, CounterState counted) {
@@ -130,7 +129,7 @@ public final class AccountSync {
         return accounts.read(AccountKey.of(terms))
                 .chain(account -> adopt(terms, account, now)
                         .map(state -> state.balance(account.reservedAt(time.nowMillis()))
-                                .with(account.creditFigures(List.of(), time.nowMillis()))))
+                                .with(account.creditFigures())))
                 .onFailure(Outage.class)
                 .recoverWithItem(counted.balance(0));
     }

@@ -113,8 +113,7 @@ public final class Changeover implements Unflushed {
                 .chain(account -> inPresentWindow(terms, account))
                 .call(account -> fast ? sync.adopt(terms, account, now) : Steps.done())
                 .map(account -> {
-                    var onLedger = new Reserved.OnLedger(
-                            fast ? account.reservedAt(now) : 0, account.creditFigures(List.of(), now));
+                    var onLedger = new Reserved.OnLedger(fast ? account.reservedAt(now) : 0, account.creditFigures());
                     if (fast && account.hasReservations()) {
                         return new InStep(0, onLedger);
                     }

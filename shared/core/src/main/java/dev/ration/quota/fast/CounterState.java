@@ -1,6 +1,6 @@
 package dev.ration.quota.fast;
 
-import dev.ration.quota.Balance;
+import dev.ration.quota.Standing.Balance;
 import dev.ration.quota.account.Figures;
 import dev.ration.value.Amounts;
 import org.jspecify.annotations.Nullable;

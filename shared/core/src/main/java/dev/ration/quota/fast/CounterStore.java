@@ -1,8 +1,8 @@
 package dev.ration.quota.fast;
 
 import dev.ration.jobs.Shards;
-import dev.ration.quota.Balance;
 import dev.ration.quota.Charge;
+import dev.ration.quota.Standing.Balance;
 import dev.ration.terms.Chain;
 import dev.ration.terms.Terms;
 import dev.ration.terms.subject.Subject;

@@ -1,8 +1,8 @@
 package dev.ration.quota.fast;
 
-import dev.ration.quota.Balance;
 import dev.ration.quota.Charge;
-import dev.ration.quota.CreditFigures;
+import dev.ration.quota.Standing.Balance;
+import dev.ration.quota.Standing.CreditFigures;
 import dev.ration.terms.Terms;
 import java.util.List;
 import java.util.function.Function;

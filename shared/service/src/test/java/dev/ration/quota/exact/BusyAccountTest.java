@@ -108,6 +108,7 @@ class BusyAccountTest extends QuotaFixture {
         ration.ration()
                 .parts()
                 .ledger()
+                .adjustments()
                 .adjust("drift", new Subject("org:o"), "storage", -50, false)
                 .await()
                 .indefinitely();

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ration.flow.Lists;
 import dev.ration.flow.Time;
-import dev.ration.quota.Balance;
 import dev.ration.quota.Charge;
+import dev.ration.quota.Standing.Balance;
 import dev.ration.quota.fast.CounterStore.Status;
 import dev.ration.redis.RedisKeys;
 import dev.ration.redis.Script;

@@ -1,7 +1,7 @@
 package dev.ration.redis.charge;
 
-import dev.ration.quota.Balance;
 import dev.ration.quota.Demand;
+import dev.ration.quota.Standing.Balance;
 import dev.ration.quota.fast.CounterStore;
 import dev.ration.terms.subject.Profile;
 import dev.ration.value.Amounts;

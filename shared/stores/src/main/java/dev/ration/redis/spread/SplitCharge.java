@@ -3,8 +3,8 @@ package dev.ration.redis.spread;
 import static java.util.Objects.requireNonNull;
 
 import dev.ration.problem.Outage;
-import dev.ration.quota.Balance;
 import dev.ration.quota.Charge;
+import dev.ration.quota.Standing.Balance;
 import dev.ration.quota.fast.CounterStore.Outcome;
 import dev.ration.quota.fast.CounterStore.Status;
 import dev.ration.redis.RedisKeys;

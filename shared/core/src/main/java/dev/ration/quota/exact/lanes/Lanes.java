@@ -67,6 +67,11 @@ public final class Lanes {
                 Condition.atMost(Account.HOLDS, shape.holdsOnMain() - 1), Condition.absent(BusyAccounts.SERIES));
     }
 
+    /** An account with fewer holds open than this is never spread. */
+    public int fewHolds() {
+        return Math.min(HOLDS_WORTH_TIMING, shape.holdsInLane());
+    }
+
     /** Empty when the hold has no place in this epoch, though the account as a whole has room. */
     public Optional<Way> wayFor(Terms terms, Hold hold, boolean bounded, Account account) {
         if (!account.isBusy()) {
@@ -114,11 +119,10 @@ public final class Lanes {
                 : onMain(account, Figures.totalAtMost(layout.capOnMain() - amount), shape.holdsOnMain() * 3 / 4);
     }
 
-    /** Gives a quiet account lanes if it has many holds open, or is written to very often. */
+    /** For an account with {@link #fewHolds} or more. It gets lanes if it has many holds open, or is written to very often. */
     public Uni<Void> spreadIfLoaded(Terms terms, Hold hold, Account account) {
-        long holds = account.main().number(Account.HOLDS);
         boolean loaded = !account.isBusy()
-                && (holds >= shape.holdsInLane() || (holds >= HOLDS_WORTH_TIMING && isWrittenOften(account)));
+                && (account.main().number(Account.HOLDS) >= shape.holdsInLane() || isWrittenOften(account));
         return loaded ? Steps.ifPossible(rebalance(terms, hold, account)) : Steps.done();
     }
 
