@@ -12,16 +12,10 @@ import java.util.Base64;
 import java.util.BitSet;
 
 /** For each shard, the sequence number up to which everything has been counted. It only rises, and never lapses. */
-final class Checkpoints {
+record Checkpoints(Table table) {
     private static final String POSITION = "position";
     private static final String PARTLY_FROM = "partlyFrom";
     private static final String PARTLY = "partly";
-
-    private final Table table;
-
-    Checkpoints(Table table) {
-        this.table = table;
-    }
 
     /** A shard's checkpoint as it was read. */
     record Checkpoint(Item stored) {

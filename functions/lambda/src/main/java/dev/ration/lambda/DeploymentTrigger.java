@@ -14,13 +14,7 @@ import java.util.Map;
  * Applies a stack's limits file. CloudFormation's provider framework sends the calls to make, and a refused one fails
  * the deployment. Deleting the stack deletes no policy: the table outlives it.
  */
-final class DeploymentTrigger implements Trigger {
-    private final HttpTrigger admin;
-
-    DeploymentTrigger(HttpTrigger admin) {
-        this.admin = admin;
-    }
-
+record DeploymentTrigger(HttpTrigger admin) implements Trigger {
     @Override
     public byte[] handle(JsonNode event, TimeLeft left) {
         if (!event.path("RequestType").asText().equals("Delete")) {

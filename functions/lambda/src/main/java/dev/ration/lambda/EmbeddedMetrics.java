@@ -1,5 +1,6 @@
 package dev.ration.lambda;
 
+import dev.ration.flow.Lists;
 import dev.ration.metrics.DecisionCounts;
 import dev.ration.metrics.Metrics;
 import dev.ration.wire.Json;
@@ -59,8 +60,7 @@ final class EmbeddedMetrics implements Metrics {
     synchronized byte[] drain(long nowMillis) {
         var lines = new ByteArrayOutputStream();
         recorded.forEach((series, values) -> {
-            for (int from = 0; from < values.size(); from += MOST_VALUES) {
-                List<Long> some = values.subList(from, Math.min(values.size(), from + MOST_VALUES));
+            for (List<Long> some : Lists.batches(values, MOST_VALUES)) {
                 lines.writeBytes(Json.bytes(line(series, some, nowMillis)));
                 lines.write('\n');
             }
@@ -91,16 +91,11 @@ final class EmbeddedMetrics implements Metrics {
         }
         Map<String, Object> directive = Map.of(
                 "Namespace", namespace,
-                "Dimensions",
-                        List.of(line.keySet().stream()
-                                .filter(label -> !ONLY_LOGGED.contains(label))
-                                .toList()),
+                "Dimensions", List.of(Lists.filter(line.keySet(), label -> !ONLY_LOGGED.contains(label))),
                 "Metrics", List.of(Map.of("Name", series.name(), "Unit", series.kind().unit)));
         line.put(
                 series.name(),
-                series.kind() == Kind.TIMER
-                        ? values.stream().map(nanos -> nanos / 1000 / 1000.0).toList()
-                        : values.get(0));
+                series.kind() == Kind.TIMER ? Lists.map(values, nanos -> nanos / 1000 / 1000.0) : values.get(0));
         line.put("_aws", Map.of("Timestamp", nowMillis, "CloudWatchMetrics", List.of(directive)));
         return line;
     }

@@ -13,15 +13,7 @@ import dev.ration.wire.Operation;
 import dev.ration.wire.Route;
 
 /** Serves one operation's routes to API Gateway, and refuses all others. */
-final class HttpTrigger implements Trigger {
-    private final Operation operation;
-    private final Api api;
-
-    HttpTrigger(Operation operation, Api api) {
-        this.operation = operation;
-        this.api = api;
-    }
-
+record HttpTrigger(Operation operation, Api api) implements Trigger {
     @Override
     public byte[] handle(JsonNode event, TimeLeft left) {
         var call = new GatewayEvent(event);

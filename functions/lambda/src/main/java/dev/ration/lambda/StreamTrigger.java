@@ -1,6 +1,7 @@
 package dev.ration.lambda;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Outage;
@@ -104,7 +105,7 @@ final class StreamTrigger implements Trigger {
                 .boxed()
                 .toList();
         ShardRecord first = records.get(0);
-        return intake.take(left.stream().map(events::get).toList(), index -> {
+        return intake.take(Lists.map(left, events::get), index -> {
                     synchronized (counted) {
                         counted.set(left.get(index));
                     }

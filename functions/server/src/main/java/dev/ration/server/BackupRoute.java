@@ -12,6 +12,7 @@ import dev.ration.problem.Code;
 import dev.ration.problem.Outage;
 import dev.ration.problem.Problem;
 import dev.ration.table.Item;
+import dev.ration.table.Page;
 import dev.ration.wire.BackupFile;
 import dev.ration.wire.Operation;
 import dev.ration.wiring.Ration;
@@ -20,7 +21,7 @@ import io.smallrye.mutiny.infrastructure.Infrastructure;
 import io.vertx.core.http.HttpServerRequest;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Streams a snapshot of the embedded table. A page is read only when the one before it has left. */
@@ -45,8 +46,7 @@ final class BackupRoute {
 
     /** Sends all but the file's last piece, which is the reply. Never fails. */
     Uni<Reply> stream(HttpServerRequest http, Request request) {
-        return Uni.createFrom()
-                .<Reply>deferred(() -> begin(http, request))
+        return Steps.deferred(() -> begin(http, request))
                 .onFailure()
                 .recoverWithItem(failure -> Reply.problem(Reply.explain(failure, Replies.trace(http))));
     }
@@ -83,13 +83,11 @@ final class BackupRoute {
 
     private Uni<Reply> send(HttpServerRequest http, Snapshot snapshot) {
         var file = new BackupFile.Writer(time.nowMillis());
-        var after = new AtomicReference<@Nullable Item>();
-        return Steps.repeat(() -> snapshot.page(after.get(), PAGE)
-                        .emitOn(Infrastructure.getDefaultWorkerPool())
-                        .invoke(page -> after.set(page.last()))
-                        .call(page -> Chunks.write(http, BackupFile.CONTENT_TYPE, Map.of(), file.add(page.items())))
-                        .map(page -> page.last() != null))
-                .map(done -> new Reply(200, BackupFile.CONTENT_TYPE, Map.of(), file.end()))
+        Function<@Nullable Item, Uni<Page>> next = after -> snapshot.page(after, PAGE)
+                .emitOn(Infrastructure.getDefaultWorkerPool())
+                .call(page -> Chunks.write(http, BackupFile.CONTENT_TYPE, Map.of(), file.add(page.items())));
+        return Page.follow(null, next, () -> true)
+                .map(end -> new Reply(200, BackupFile.CONTENT_TYPE, Map.of(), file.end()))
                 .eventually(file::close);
     }
 }

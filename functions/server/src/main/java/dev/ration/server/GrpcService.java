@@ -6,18 +6,17 @@ import dev.ration.api.Keys;
 import dev.ration.api.RequestLog;
 import dev.ration.api.Trace;
 import dev.ration.envoy.DomainLimiter;
-import dev.ration.envoy.EnvoyAnswer;
 import dev.ration.envoy.EnvoyCall;
+import dev.ration.flow.Steps;
 import dev.ration.problem.Code;
 import dev.ration.problem.Problem;
 import dev.ration.wire.Route;
 import dev.ration.wire.Statuses;
-import dev.ration.wiring.EnvoyParts;
 import dev.ration.wiring.Ration;
+import dev.ration.wiring.ServerParts;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http2.Http2Headers;
 import io.netty.util.AsciiString;
-import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.unchecked.Unchecked;
 import jakarta.inject.Singleton;
 import java.io.IOException;
@@ -61,7 +60,7 @@ class GrpcService {
     }
 
     GrpcService(Ration ration, Keys keys, Budget budget, Prometheus metrics) {
-        this.limiter = EnvoyParts.of(ration.parts()).limiter();
+        this.limiter = ServerParts.limiter(ration.parts());
         this.log = ration.api().log();
         this.keys = keys;
         this.budget = budget;
@@ -144,8 +143,7 @@ class GrpcService {
             room.release();
             budget.leave();
         };
-        Uni.createFrom()
-                .<EnvoyAnswer>deferred(() -> limiter.decide(call))
+        Steps.deferred(() -> limiter.decide(call))
                 .map(Unchecked.function(EnvoyProto::answer))
                 .subscribe()
                 .with(

@@ -35,8 +35,7 @@ class MetricsRoute {
     void add(@Observes Router router, Provider<Ration> ration) {
         Time time = Time.system();
         // Anyone may ask, so asking often must not cost reads. With a store slow or down, the ages go on growing.
-        Uni<Void> refreshed = Steps.ifPossible(Uni.createFrom()
-                        .<List<JobLog.LastRun>>deferred(
+        Uni<Void> refreshed = Steps.ifPossible(Steps.deferred(
                                 () -> ration.get().jobs().lastRuns())
                         .invoke(this::remember)
                         .chain(runs -> ration.get().jobs().oldestDueMillis(Operation.jobs(), runs, time.nowMillis()))

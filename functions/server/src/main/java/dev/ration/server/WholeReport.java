@@ -15,7 +15,7 @@ import java.net.URLEncoder;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Joins the pages of a report's CSV into one answer, unless the caller gave a limit. A page is read when the one before has left. */
@@ -31,18 +31,11 @@ final class WholeReport {
             }
             Map<String, String> headers = new HashMap<>(first.headers());
             headers.remove(Csv.NEXT);
-            var page = new AtomicReference<>(first);
-            return Steps.repeat(() -> {
-                        Reply reply = requireNonNull(page.get());
-                        String next = reply.headers().get(Csv.NEXT);
-                        return next == null
-                                ? Steps.just(false)
-                                : Chunks.write(http, reply.contentType(), headers, reply.body())
-                                        .chain(() -> api.serve(from(request, next)))
-                                        .invoke(following -> page.set(withoutHeading(following)))
-                                        .replaceWith(true);
-                    })
-                    .map(done -> requireNonNull(page.get()))
+            Function<Reply, Uni<Reply>> following = page -> Chunks.write(http, page.contentType(), headers, page.body())
+                    .chain(() -> api.serve(
+                            from(request, requireNonNull(page.headers().get(Csv.NEXT)))))
+                    .map(WholeReport::withoutHeading);
+            return Steps.repeat(first, following, page -> page.headers().containsKey(Csv.NEXT))
                     .onFailure()
                     .recoverWithItem(failure -> Reply.problem(Reply.explain(failure, Replies.trace(http))));
         });

@@ -1,5 +1,6 @@
 package dev.ration.channels;
 
+import dev.ration.flow.Lists;
 import dev.ration.jobs.Job;
 import dev.ration.notify.Channel;
 import dev.ration.notify.ChannelSender;
@@ -38,10 +39,10 @@ public final class Channels implements JobModule {
         if (settings.snsTopic != null) {
             channels.add(new Topic(settings.snsTopic, settings.snsEndpoint));
         }
-        List<ChannelSender> senders = channels.stream()
-                .map(channel -> new ChannelSender(
-                        channel, settings.notifyRetries, parts.table(), parts.time(), parts.random(), parts.metrics()))
-                .toList();
+        List<ChannelSender> senders = Lists.map(
+                channels,
+                channel -> new ChannelSender(
+                        channel, settings.notifyRetries, parts.table(), parts.time(), parts.random(), parts.metrics()));
         return new NotifyJob(senders, parts.workers(), parts.table(), parts.time());
     }
 }

@@ -11,17 +11,7 @@ import io.smallrye.mutiny.Uni;
 import io.vertx.ext.mail.SMTPException;
 
 /** Mails a notification, as plain text, to the address that its subject has when it is sent. */
-final class Email implements Channel {
-    private final ReactiveMailer mailer;
-    private final String senderDomain;
-    private final TermsCache termsCache;
-
-    Email(ReactiveMailer mailer, String senderDomain, TermsCache termsCache) {
-        this.mailer = mailer;
-        this.senderDomain = senderDomain;
-        this.termsCache = termsCache;
-    }
-
+record Email(ReactiveMailer mailer, String senderDomain, TermsCache termsCache) implements Channel {
     @Override
     public String name() {
         return "email";

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.ration.audit.Audit;
 import dev.ration.audit.Changes;
 import dev.ration.flow.Ids;
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Code;
@@ -252,16 +253,12 @@ public final class Credits {
     private Uni<List<CreditBalance>> live(SubjectRecord known) {
         return accounts.read(new TreeMap<>(known.credits())
                         .values().stream().flatMap(List::stream).toList())
-                .map(balances -> balances.stream()
-                        .filter(balance -> balance.isLive(time.nowMillis()))
-                        .toList());
+                .map(balances -> Lists.filter(balances, balance -> balance.isLive(time.nowMillis())));
     }
 
     private Uni<Optional<CreditBalance>> find(Key key) {
         return table.get(key)
-                .chain(item -> item.exists()
-                        ? balance(item.read(Credit::read)).map(Optional::of)
-                        : Steps.just(Optional.empty()));
+                .chain(item -> item.exists() ? balance(item.read(Credit::read)).map(Optional::of) : Steps.nothing());
     }
 
     private Uni<CreditBalance> balance(Credit credit) {

@@ -1,5 +1,6 @@
 package dev.ration.admin;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.jobs.Job;
@@ -73,8 +74,6 @@ final class DueWalks implements Shards<Key> {
     }
 
     private List<Key> in(int shard) {
-        return unfinished.stream()
-                .filter(walk -> TableKeys.shardOf(walk, SHARDS) == shard)
-                .toList();
+        return Lists.filter(unfinished, walk -> TableKeys.shardOf(walk, SHARDS) == shard);
     }
 }

@@ -148,13 +148,9 @@ public final class Erasure {
                 .toList();
         return Steps.each(scopes, scope -> table.delete(PolicyWrites.indexKey(scope)))
                 .chain(() -> grants.erase(subjectRecord))
-                .chain(() -> table.pages(
+                .chain(() -> table.forEach(
                         TableKeys.subject(subjectRecord.profile().subject().name()),
-                        items -> Steps.each(
-                                items,
-                                item -> kept.contains(item.key())
-                                        ? Steps.done()
-                                        : table.delete(item.key(), DETACHED))));
+                        item -> kept.contains(item.key()) ? Steps.done() : table.delete(item.key(), DETACHED)));
     }
 
     private static Set<Key> blocks(SubjectRecord subjectRecord, PolicySet policySet) {

@@ -18,26 +18,9 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** The sweeper's round: everything on the expire queue, each by what kind of item it is. */
-public final class ExpireJob implements ShardedJob {
-    private final Table table;
-    private final Ledger ledger;
-    private final Reviews reviews;
-    private final Changes changes;
-    private final RateRules rules;
-    private final Workers workers;
-    private final Time time;
-
-    public ExpireJob(
-            Table table, Ledger ledger, Reviews reviews, Changes changes, RateRules rules, Workers workers, Time time) {
-        this.table = table;
-        this.ledger = ledger;
-        this.reviews = reviews;
-        this.changes = changes;
-        this.rules = rules;
-        this.workers = workers;
-        this.time = time;
-    }
-
+public record ExpireJob(
+        Table table, Ledger ledger, Reviews reviews, Changes changes, RateRules rules, Workers workers, Time time)
+        implements ShardedJob {
     @Override
     public Uni<Report> run(Run run) {
         var overdue = new AtomicLong();

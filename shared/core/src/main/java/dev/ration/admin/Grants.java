@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.ration.audit.Audit;
 import dev.ration.audit.Changes;
 import dev.ration.flow.Ids;
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Code;
@@ -71,9 +72,7 @@ public final class Grants {
         long now = time.nowMillis();
         return termsCache
                 .subjectRecord(subject, 0)
-                .map(subjectRecord -> subjectRecord.grants().stream()
-                        .filter(grant -> now < grant.validUntilMillis())
-                        .toList());
+                .map(subjectRecord -> Lists.filter(subjectRecord.grants(), grant -> now < grant.validUntilMillis()));
     }
 
     /** Ends a grant now. Ids belong to their subject, so the subject must be given if several use this one. */
@@ -81,12 +80,8 @@ public final class Grants {
         Uni<List<Subject>> holders = subject != null
                 ? Steps.just(List.of(subject))
                 : table.query(TableKeys.grantHolders(id), null, Table.PAGE)
-                        .map(page -> page.items().stream()
-                                .map(item -> new Subject(TableKeys.nameOf(item.key())))
-                                .toList());
-        return holders.chain(found -> table.getAll(found.stream()
-                        .map(holder -> TableKeys.grant(holder.name(), id))
-                        .toList()))
+                        .map(page -> Lists.map(page.items(), item -> new Subject(TableKeys.nameOf(item.key()))));
+        return holders.chain(found -> table.getAll(found, holder -> TableKeys.grant(holder.name(), id)))
                 .chain(items -> {
                     long now = time.nowMillis();
                     List<Grant> known = items.stream()
@@ -94,9 +89,7 @@ public final class Grants {
                             .map(item -> item.read(Grant::read))
                             .filter(grant -> resources.includes(grant.resource()))
                             .toList();
-                    List<Grant> live = known.stream()
-                            .filter(grant -> now < grant.validUntilMillis())
-                            .toList();
+                    List<Grant> live = Lists.filter(known, grant -> now < grant.validUntilMillis());
                     if (known.isEmpty()) {
                         return Steps.fail(new Problem(Code.NO_GRANT, "There is no grant " + Problem.quote(id)));
                     }

@@ -2,6 +2,7 @@ package dev.ration.admin;
 
 import dev.ration.audit.Audit;
 import dev.ration.audit.Changes;
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.quota.exact.Ledger;
@@ -26,34 +27,16 @@ import java.util.stream.Stream;
  * Loads subjects and their usage, and notifies nobody. What is already so is only read, so a request can be repeated. New
  * subjects are written together, under one audit entry; any other is changed, and audited, by itself.
  */
-public final class Imports {
+public record Imports(
+        Table table,
+        TermsCache termsCache,
+        Ledger ledger,
+        Subjects subjects,
+        UsageImport usage,
+        Audit audit,
+        Changes changes) {
     private static final int ANNOUNCED_TOGETHER = 100;
     private static final int LISTS_AT_ONCE = 4;
-
-    private final Table table;
-    private final TermsCache termsCache;
-    private final Ledger ledger;
-    private final Subjects subjects;
-    private final UsageImport usage;
-    private final Audit audit;
-    private final Changes changes;
-
-    public Imports(
-            Table table,
-            TermsCache termsCache,
-            Ledger ledger,
-            Subjects subjects,
-            UsageImport usage,
-            Audit audit,
-            Changes changes) {
-        this.table = table;
-        this.termsCache = termsCache;
-        this.ledger = ledger;
-        this.subjects = subjects;
-        this.usage = usage;
-        this.audit = audit;
-        this.changes = changes;
-    }
 
     /** No subject may be there twice. Their order means nothing. */
     public Uni<Void> load(String actor, List<Imported> rows) {
@@ -66,20 +49,12 @@ public final class Imports {
      */
     public Uni<Map<Subject, Integer>> loadButParents(String actor, List<Imported> rows) {
         return profiles(actor, rows)
-                .chain(childless -> Steps.all(
-                        rows.stream()
-                                .filter(row -> !row.usage().isEmpty() && !childless.contains(row.subject()))
-                                .toList(),
+                .chain(childless -> Steps.found(
+                        Lists.filter(rows, row -> !row.usage().isEmpty() && !childless.contains(row.subject())),
                         Table.PAGE,
                         this::depthIfParent))
-                .map(found -> found.stream()
-                        .flatMap(Optional::stream)
-                        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)))
-                .call(parents -> usage.load(
-                        actor,
-                        rows.stream()
-                                .filter(row -> !parents.containsKey(row.subject()))
-                                .toList()));
+                .map(found -> found.stream().collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)))
+                .call(parents -> usage.load(actor, Lists.filter(rows, row -> !parents.containsKey(row.subject()))));
     }
 
     private Uni<Optional<Map.Entry<Subject, Integer>>> depthIfParent(Imported row) {
@@ -87,14 +62,13 @@ public final class Imports {
                 .hasChildren(row.subject())
                 .chain(has -> has
                         ? usage.depth(row).map(depth -> Optional.of(Map.entry(row.subject(), depth)))
-                        : Steps.just(Optional.<Map.Entry<Subject, Integer>>empty()));
+                        : Steps.nothing());
     }
 
     /** Gives the subjects that were new, and so have no children. */
     private Uni<Set<Subject>> profiles(String actor, List<Imported> rows) {
         return usage.check(rows)
-                .chain(() -> table.getAll(
-                        rows.stream().map(row -> Profile.key(row.subject())).toList()))
+                .chain(() -> table.getAll(rows, row -> Profile.key(row.subject())))
                 .chain(stored -> profiles(actor, rows, stored));
     }
 
@@ -107,7 +81,7 @@ public final class Imports {
         for (int i = 0; i < rows.size(); i++) {
             Imported row = rows.get(i);
             Item item = stored.get(i);
-            Profile before = item.read(found -> Profile.read(row.subject(), found));
+            Profile before = Profile.read(row.subject(), item);
             if (!item.exists() && !parents.contains(row.subject())) {
                 fresh.add(row);
             } else if (!item.exists()
@@ -129,9 +103,7 @@ public final class Imports {
 
     private Uni<?> put(String actor, List<Imported> rows) {
         return subjects.putSilently(
-                actor,
-                rows.stream().map(Imported::edit).toList(),
-                i -> rows.get(i).path());
+                actor, Lists.map(rows, Imported::edit), i -> rows.get(i).path());
     }
 
     /** Gives those that proved to be in use. */
@@ -143,8 +115,7 @@ public final class Imports {
         return audit.record(
                         actor,
                         change,
-                        () -> Steps.all(
-                                Imported.groups(rows, row -> "", ANNOUNCED_TOGETHER), LISTS_AT_ONCE, this::announced))
+                        () -> Steps.all(Lists.batches(rows, ANNOUNCED_TOGETHER), LISTS_AT_ONCE, this::announced))
                 .map(lists -> lists.stream().flatMap(List::stream).toList());
     }
 
@@ -153,9 +124,7 @@ public final class Imports {
         List<List<Imported>> families = Imported.groups(
                 rows, row -> Optional.ofNullable(row.edit().values().parent()), rows.size());
         return changes.announce(
-                        rows.stream()
-                                .map(row -> termsCache.copyOf(row.subject()))
-                                .toList(),
+                        Lists.map(rows, row -> termsCache.copyOf(row.subject())),
                         () -> Steps.all(
                                         rows,
                                         rows.size(),
@@ -164,19 +133,17 @@ public final class Imports {
                                         families,
                                         rows.size(),
                                         family -> add(family).invoke(written::addAll))))
-                .map(done -> rows.stream()
-                        .filter(row -> !written.contains(row.subject()))
-                        .toList());
+                .map(done -> Lists.filter(rows, row -> !written.contains(row.subject())));
     }
 
     private Uni<List<Subject>> add(List<Imported> siblings) {
         return ledger.newMembers()
                 .add(
                         siblings.get(0).edit().values().parent(),
-                        siblings.stream()
-                                .map(row -> new NewMembers.Member(
+                        Lists.map(
+                                siblings,
+                                row -> new NewMembers.Member(
                                         row.subject(),
-                                        Subjects.given(row.edit(), row.edit().values())))
-                                .toList());
+                                        Subjects.given(row.edit(), row.edit().values()))));
     }
 }

@@ -12,15 +12,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the plans in a request against those that policies and rate rules name. {@code array} is for the errors. */
-public final class Plans {
-    private final TermsCache termsCache;
-    private final RateRules rules;
-
-    public Plans(TermsCache termsCache, RateRules rules) {
-        this.termsCache = termsCache;
-        this.rules = rules;
-    }
-
+public record Plans(TermsCache termsCache, RateRules rules) {
     public <T> Uni<Void> checkSubjects(List<T> entries, boolean array, Function<T, @Nullable String> plan) {
         return check(entries, array, plan, false);
     }

@@ -3,13 +3,14 @@ package dev.ration.admin;
 import static java.util.Objects.requireNonNull;
 
 import dev.ration.audit.Changes;
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
-import dev.ration.problem.Problem;
 import dev.ration.quota.exact.CreditAccounts;
 import dev.ration.table.Item;
 import dev.ration.table.Listing;
 import dev.ration.table.Page;
+import dev.ration.table.PageTokens;
 import dev.ration.table.Range;
 import dev.ration.table.Table;
 import dev.ration.table.TableKeys;
@@ -27,8 +28,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -66,8 +67,7 @@ public final class Policies {
         return checked(
                 drafts,
                 (resources, policySet) -> writes.checkVersions(drafts, policySet)
-                        .chain(() -> previews.ofPut(
-                                drafts.stream().map(PolicyDraft::policy).toList(), resources, policySet)));
+                        .chain(() -> previews.ofPut(Lists.map(drafts, PolicyDraft::policy), resources, policySet)));
     }
 
     public Uni<Previews.Preview> previewDelete(Scope scope) {
@@ -131,7 +131,7 @@ public final class Policies {
                         .dropWhile(range -> place != null && !range.holds(place.key()))
                         .toList();
         if (place != null && ranges.isEmpty()) {
-            throw Problem.invalid("is not a page token of this listing").at("next");
+            throw PageTokens.foreign();
         }
         return fill(ranges, place, List.of(), limit);
     }
@@ -151,18 +151,14 @@ public final class Policies {
 
     private Uni<List<Scope>> scopes(PolicySet policySet, String resource, int enough) {
         Range range = TableKeys.ownPolicyIndex(resource);
-        List<Policy> found = new ArrayList<>();
-        var place = new AtomicReference<@Nullable Item>();
-        return Steps.repeat(() -> table.query(range, place.get(), enough)
-                        .invoke(page -> place.set(page.last()))
-                        .chain(page -> indexed(page.items()))
-                        .invoke(items -> items.stream()
-                                .map(policySet::inForce)
-                                .filter(Item::exists)
-                                .forEach(item -> found.add(item.read(Policy::read))))
-                        .map(more -> place.get() != null && found.size() < enough))
-                .replaceWith(found)
-                .map(own -> Stream.concat(policySet.policies().values().stream(), own.stream())
+        List<Policy> own = new ArrayList<>();
+        Function<Page, Uni<?>> keep = page -> indexed(page.items())
+                .invoke(items -> items.stream()
+                        .map(policySet::inForce)
+                        .filter(Item::exists)
+                        .forEach(item -> own.add(item.read(Policy::read))));
+        return Page.follow(null, after -> table.query(range, after, enough).call(keep), () -> own.size() < enough)
+                .map(end -> Stream.concat(policySet.policies().values().stream(), own.stream())
                         .map(Policy::scope)
                         .filter(scope -> scope.resource().equals(resource)
                                 && policySet.resources().containsKey(resource))
@@ -185,9 +181,8 @@ public final class Policies {
 
     private Uni<List<Stored>> writeAll(
             String actor, List<PolicyDraft> drafts, Map<String, Resource> resources, PolicySet policySet) {
-        List<Resource> unknown = resources.values().stream()
-                .filter(resource -> !policySet.resources().containsKey(resource.name()))
-                .toList();
+        List<Resource> unknown = Lists.filter(
+                resources.values(), resource -> !policySet.resources().containsKey(resource.name()));
         // No resource is ever removed, so each new check finds fewer unknown ones.
         return writes.checkVersions(drafts, policySet)
                 .chain(() -> writes.create(unknown, policySet))
@@ -196,8 +191,6 @@ public final class Policies {
 
     /** An index entry is written before its policy, so one may point at nothing. */
     private Uni<List<Item>> indexed(List<Item> entries) {
-        return table.getAll(entries.stream()
-                .map(entry -> TableKeys.ownPolicyOf(entry.key()))
-                .toList());
+        return table.getAll(entries, entry -> TableKeys.ownPolicyOf(entry.key()));
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ration.audit.Audit;
 import dev.ration.audit.Changes;
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Code;
@@ -91,9 +92,7 @@ final class PolicyWrites {
 
     /** Refuses a stale batch before any of it is written. Each write checks its own version again. */
     Uni<Void> checkVersions(List<PolicyDraft> drafts, PolicySet policySet) {
-        return Steps.each(
-                drafts.stream().filter(draft -> draft.version() != Versions.ANY).toList(),
-                draft -> current(draft, policySet));
+        return Steps.each(drafts, draft -> draft.version() != Versions.ANY, draft -> current(draft, policySet));
     }
 
     /** {@code policySet} is what the drafts were checked against, and {@code resources} are those that they describe. */
@@ -116,17 +115,17 @@ final class PolicyWrites {
         var batch = new Batch(
                 resources,
                 policySet,
-                Uni.createFrom().deferred(() -> Versions.draw(table)).memoize().indefinitely(),
+                Steps.deferred(() -> Versions.draw(table)).memoize().indefinitely(),
                 new ConcurrentHashMap<>());
         return Steps.inTurn(
                         List.copyOf(redefining.entrySet()),
                         each -> redefine(actor, each.getKey(), each.getValue(), batch))
                 .chain(() -> Steps.all(plain, draft -> edit(draft, batch, 0)))
                 .chain(edits -> changes.make(actor, edits))
-                .map(done -> drafts.stream()
-                        .map(draft -> requireNonNull(
-                                batch.results().get(draft.policy().scope())))
-                        .toList());
+                .map(done -> Lists.map(
+                        drafts,
+                        draft -> requireNonNull(
+                                batch.results().get(draft.policy().scope()))));
     }
 
     Uni<Policies.Stored> find(Scope scope, PolicySet policySet) {
@@ -144,7 +143,7 @@ final class PolicyWrites {
         return find(scope, policySet).chain(stored -> {
             var edit = new Changes.Edit(
                     kind,
-                    new Audit.Change(KIND, fields(stored.policy(), stored.resource()), Map.of()),
+                    new Audit.Change(KIND, stored.policy().fields(stored.resource()), Map.of()),
                     copyOf(scope),
                     entry -> table.delete(scope.key()));
             return changes.make(actor, List.of(edit)).replaceWith(stored);
@@ -214,8 +213,8 @@ final class PolicyWrites {
             Policies.Stored before = stored(item, policySet);
             var change = new Audit.Change(
                     KIND,
-                    before == null ? Map.of() : fields(before.policy(), before.resource()),
-                    fields(draft.policy(), resource));
+                    before == null ? Map.of() : before.policy().fields(before.resource()),
+                    draft.policy().fields(resource));
             return (before != null && change.before().equals(change.after())
                             ? Steps.just(before.version())
                             : batch.version())
@@ -292,7 +291,7 @@ final class PolicyWrites {
         return termsCache
                 .policySet(0)
                 .chain(policySet -> table.get(scope.key()).map(policySet::inForce))
-                .map(item -> entry.change().after().isEmpty() ? !item.exists() : entry.made(item));
+                .map(entry::madeOrDeleted);
     }
 
     private Uni<?> follow(Audit.Change change) {
@@ -312,8 +311,7 @@ final class PolicyWrites {
     }
 
     private Uni<Void> list(Scope scope) {
-        return Uni.createFrom()
-                .deferred(() -> table.update(new Update(indexKey(scope)).repeatable()))
+        return Steps.deferred(() -> table.update(new Update(indexKey(scope)).repeatable()))
                 .replaceWithVoid();
     }
 
@@ -336,11 +334,5 @@ final class PolicyWrites {
                 change.about("subjectType"),
                 change.about("plan"),
                 change.about("subject") == null ? null : change.subject());
-    }
-
-    private static Map<String, Object> fields(Policy policy, Resource resource) {
-        Map<String, Object> fields = policy.fields();
-        fields.putAll(resource.fields());
-        return fields;
     }
 }

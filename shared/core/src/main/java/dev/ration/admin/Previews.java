@@ -1,5 +1,6 @@
 package dev.ration.admin;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.quota.report.ReportRow;
@@ -35,12 +36,7 @@ import java.util.stream.Stream;
  * Finds the accounts that a change would put over their limit, and changes nothing. It examines the subjects that the
  * change names, and if it reaches others, the largest accounts of the report.
  */
-public final class Previews {
-    private final Table table;
-    private final TermsCache termsCache;
-    private final Reports reports;
-    private final Time time;
-
+public record Previews(Table table, TermsCache termsCache, Reports reports, Time time) {
     /**
      * An account that would be over.
      *
@@ -64,13 +60,6 @@ public final class Previews {
         int cause(Supposed before, Supposed after);
     }
 
-    public Previews(Table table, TermsCache termsCache, Reports reports, Time time) {
-        this.table = table;
-        this.termsCache = termsCache;
-        this.reports = reports;
-        this.time = time;
-    }
-
     /** A resource that is new, or gets another window, starts with no usage. */
     Uni<Preview> ofPut(List<Policy> put, Map<String, Resource> resources, PolicySet policySet) {
         List<Resource> kept = resources.values().stream()
@@ -90,8 +79,7 @@ public final class Previews {
 
     /** By the plans that they and their descendants would be on, once the policies in {@code first} have been put. */
     Uni<Preview> ofSubjects(List<ProfileEdit> all, List<PolicyDraft> first) {
-        Map<Scope, Optional<Policy>> policies =
-                putting(first.stream().map(PolicyDraft::policy).toList());
+        Map<Scope, Optional<Policy>> policies = putting(Lists.map(first, PolicyDraft::policy));
         Map<Subject, ProfileEdit> edits = new HashMap<>();
         Map<Subject, Integer> places = new LinkedHashMap<>();
         for (int i = 0; i < all.size(); i++) {
@@ -130,20 +118,16 @@ public final class Previews {
                 .toList();
         // A policy that goes, or becomes a shadow, leaves its subjects to a wider one.
         Collection<Policy> binding = real.size() == changed.size() ? real : after.generalPolicies();
-        List<Reach> reaches = resources.stream()
-                .map(resource -> {
-                    List<Scope> own = scopes.stream()
-                            .filter(scope -> scope.resource().equals(resource.name()))
-                            .toList();
-                    return new Reach(
-                            resource,
-                            own.stream()
-                                    .flatMap(scope -> Stream.ofNullable(scope.subject()))
-                                    .toList(),
-                            type -> own.stream().anyMatch(scope -> type.equals(scope.subjectType())),
-                            lowest(binding, resource));
-                })
-                .toList();
+        List<Reach> reaches = Lists.map(resources, resource -> {
+            List<Scope> own = Lists.filter(scopes, scope -> scope.resource().equals(resource.name()));
+            return new Reach(
+                    resource,
+                    own.stream()
+                            .flatMap(scope -> Stream.ofNullable(scope.subject()))
+                            .toList(),
+                    type -> own.stream().anyMatch(scope -> type.equals(scope.subjectType())),
+                    lowest(binding, resource));
+        });
         return examine(
                 reaches,
                 new Supposition(termsCache, policySet, Map.of(), Map.of()),
@@ -177,13 +161,8 @@ public final class Previews {
                                             .sorted(Comparator.comparingLong(ReportRow::used)
                                                     .reversed())
                                             .toList();
-                                    return Steps.all(rows, row -> newlyOver(row, resource, before, after, blame))
-                                            .map(found -> new Preview(
-                                                    found.stream()
-                                                            .flatMap(Optional::stream)
-                                                            .toList(),
-                                                    largest.next() != null,
-                                                    asOf));
+                                    return Steps.found(rows, row -> newlyOver(row, resource, before, after, blame))
+                                            .map(found -> new Preview(found, largest.next() != null, asOf));
                                 })));
     }
 
@@ -192,7 +171,7 @@ public final class Previews {
         long now = time.nowMillis();
         return after.of(row.subject(), resource, now)
                 .chain(would -> !isOver(row, would)
-                        ? Steps.just(Optional.<Over>empty())
+                        ? Steps.nothing()
                         : before.of(row.subject(), resource, now)
                                 .map(was -> isOver(row, was)
                                         ? Optional.<Over>empty()

@@ -1,5 +1,6 @@
 package dev.ration.admin;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.quota.account.Account;
@@ -20,17 +21,7 @@ import java.util.stream.Stream;
  * Keeps history right around a {@link Restart}, which itself is one write to the profile. The accounts of the months
  * that it ends stay in use: open reservations are committed to them, and late flushes and events are added.
  */
-final class Restarts {
-    private final Table table;
-    private final TermsCache termsCache;
-    private final Time time;
-
-    Restarts(Table table, TermsCache termsCache, Time time) {
-        this.table = table;
-        this.termsCache = termsCache;
-        this.time = time;
-    }
-
+record Restarts(Table table, TermsCache termsCache, Time time) {
     /**
      * Puts the open months on record with their limits, since the same write may change the plan. That has no effect
      * unless the restart follows. Gives the instant for it.
@@ -39,7 +30,7 @@ final class Restarts {
         return termsCache
                 .chains(subject, 0)
                 .chain(chains -> Steps.all(
-                        chains.stream().filter(Restarts::isAffected).toList(),
+                        Lists.filter(chains, Restarts::isAffected),
                         chain -> termsCache.open(chain).map(Chain::own).call(this::noteLimit)))
                 // Accounts are named by their start, so the new month cannot begin in the same instant as the old.
                 .map(months -> months.stream()

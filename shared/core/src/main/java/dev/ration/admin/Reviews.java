@@ -3,6 +3,7 @@ package dev.ration.admin;
 import static java.util.Objects.requireNonNull;
 
 import dev.ration.audit.Changes;
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.jobs.Queue;
@@ -143,7 +144,7 @@ public final class Reviews {
             Resource resource = policySet.resources().get(name);
             List<Range> ranges = resource == null ? List.of() : index.ranges(resource);
             return new Walk.Route(
-                    ranges.stream().map(range -> Walk.part(table, range)).toList(),
+                    Lists.map(ranges, range -> Walk.part(table, range)),
                     entries -> Steps.each(entries, entry -> {
                         AccountKey key = AccountIndex.account(name, entry);
                         return reviewOrQueue(
@@ -156,10 +157,8 @@ public final class Reviews {
         // A branch whose walk does not end here stays on the queue.
         var route = new Walk.Route(
                 List.of(Walk.part(table, TableKeys.links(parent.name(), TableKeys.Link.CHILD))),
-                links -> Steps.all(links, link -> reviewChild(parent, link))
-                        .chain(branches -> Steps.inTurn(
-                                branches.stream().flatMap(Optional::stream).toList(),
-                                branch -> walkDescendants(branch, deadlineMillis))));
+                links -> Steps.found(links, link -> reviewChild(parent, link))
+                        .chain(branches -> Steps.inTurn(branches, branch -> walkDescendants(branch, deadlineMillis))));
         return new Walk(table, time, TableKeys.descendantsWalk(parent.name()))
                 .walk(
                         deadlineMillis,
@@ -173,8 +172,7 @@ public final class Reviews {
         var child = new Subject(TableKeys.childOf(link.key()));
         return termsCache
                 .subjectRecord(child, Cached.TO_REFUSE_MILLIS)
-                .chain(subjectRecord -> subjectRecord.profile().plan() == null
-                                && parent.equals(subjectRecord.profile().parent())
+                .chain(subjectRecord -> subjectRecord.profile().takesPlanFrom(parent)
                         ? reviewOrQueue(child, reviewOnce(child)).chain(() -> requestDescendants(child))
                         : Steps.just(false))
                 .map(branch -> branch ? Optional.of(child) : Optional.<Subject>empty());

@@ -13,17 +13,7 @@ import dev.ration.terms.subject.Subject;
 import io.smallrye.mutiny.Uni;
 
 /** Brings warnings and grace in step with a plan that an import has changed, before anything else would notify of it. */
-final class SilentReviews {
-    private final Table table;
-    private final TermsCache termsCache;
-    private final Ledger ledger;
-
-    SilentReviews(Table table, TermsCache termsCache, Ledger ledger) {
-        this.table = table;
-        this.termsCache = termsCache;
-        this.ledger = ledger;
-    }
-
+record SilentReviews(Table table, TermsCache termsCache, Ledger ledger) {
     Uni<Void> reviewWithDescendants(Subject subject) {
         return termsCache.subjectRecord(subject, 0).chain(() -> walk(subject, Profile.DEEPEST));
     }
@@ -34,21 +24,16 @@ final class SilentReviews {
                 .chain(chains -> Steps.each(chains, chain -> review(chain.own())))
                 .chain(() -> depthLeft == 1
                         ? Steps.done()
-                        : table.pages(
+                        : table.forEach(
                                 TableKeys.links(subject.name(), TableKeys.Link.CHILD),
-                                links -> Steps.each(
-                                        links,
-                                        link -> walkIfInheriting(
-                                                new Subject(TableKeys.childOf(link.key())), subject, depthLeft - 1))));
+                                link -> walkIfInheriting(
+                                        new Subject(TableKeys.childOf(link.key())), subject, depthLeft - 1)));
     }
 
     private Uni<Void> walkIfInheriting(Subject child, Subject parent, int depthLeft) {
         return termsCache
                 .subjectRecord(child, Cached.TO_REFUSE_MILLIS)
-                .chain(found -> found.profile().plan() == null
-                                && parent.equals(found.profile().parent())
-                        ? walk(child, depthLeft)
-                        : Steps.done());
+                .chain(found -> found.profile().takesPlanFrom(parent) ? walk(child, depthLeft) : Steps.done());
     }
 
     private Uni<?> review(Terms terms) {

@@ -2,6 +2,7 @@ package dev.ration.admin;
 
 import dev.ration.audit.Audit;
 import dev.ration.audit.Changes;
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Code;
@@ -130,7 +131,7 @@ public final class Subjects {
             if (!item.exists()) {
                 throw new Problem(Code.NO_SUBJECT, "Nothing has been written for " + subject);
             }
-            return item.read(stored -> Profile.read(subject, stored));
+            return Profile.read(subject, item);
         });
     }
 
@@ -146,8 +147,7 @@ public final class Subjects {
                     Item last = page.last();
                     List<Profile> profiles = page.items().stream()
                             .filter(item -> TableKeys.isProfile(item.key()))
-                            .map(item -> item.read(
-                                    stored -> Profile.read(new Subject(TableKeys.ownerOf(item.key())), stored)))
+                            .map(item -> Profile.read(new Subject(TableKeys.ownerOf(item.key())), item))
                             .toList();
                     return new Listing<>(profiles, last == null ? null : PageTokens.encode(last.key()));
                 });
@@ -156,9 +156,8 @@ public final class Subjects {
     private Uni<List<Profile>> put(Put request, List<Integer> run) {
         return Steps.all(
                         run, i -> planned(request.edits().get(i), request.path().apply(i), request.silent()))
-                .call(all -> changes.make(
-                        request.actor(), all.stream().map(Planned::edit).toList()))
-                .map(all -> all.stream().map(Planned::after).toList());
+                .call(all -> changes.make(request.actor(), Lists.map(all, Planned::edit)))
+                .map(all -> Lists.map(all, Planned::after));
     }
 
     private Uni<Planned> planned(ProfileEdit edit, String path, boolean silent) {
@@ -177,7 +176,7 @@ public final class Subjects {
         Subject subject = edit.subject();
         UnaryOperator<Uni<Void>> blamed = move ->
                 move.onFailure(Problem.class).transform(problem -> path.isEmpty() ? problem : problem.within(path));
-        Profile before = item.read(stored -> Profile.read(subject, stored));
+        Profile before = Profile.read(subject, item);
         Profile after = edit.appliedTo(before);
         var change = new Audit.Change(
                 KIND, item.exists() ? audited(before, Restart.atMillis(item)) : Map.of(), audited(after, restartedAt));

@@ -1,6 +1,7 @@
 package dev.ration.admin;
 
 import dev.ration.audit.Changes;
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.quota.account.Account;
@@ -76,9 +77,9 @@ final class Upgrade {
 
     private Uni<Void> beginCalendars() {
         return termsCache.policySet(Cached.TO_REFUSE_MILLIS).chain(policySet -> {
-            List<Resource> old = policySet.resources().values().stream()
-                    .filter(resource -> !policySet.calendarsFrom().containsKey(resource.name()))
-                    .toList();
+            List<Resource> old = Lists.filter(
+                    policySet.resources().values(),
+                    resource -> !policySet.calendarsFrom().containsKey(resource.name()));
             return old.isEmpty()
                     ? Steps.done()
                     : walk.request(time.nowMillis())

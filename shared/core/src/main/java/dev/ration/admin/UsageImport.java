@@ -3,6 +3,7 @@ package dev.ration.admin;
 import static java.util.Objects.requireNonNull;
 
 import dev.ration.audit.Audit;
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Code;
@@ -28,27 +29,13 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Sets the usage of an import's subjects, silently. New accounts are charged together, and the others corrected. */
-public final class UsageImport {
+public record UsageImport(TermsCache termsCache, Ledger ledger, Quotas quotas, Audit audit, Time time) {
     private static final int READ_AT_ONCE = 128;
     private static final int GROUPS_AT_ONCE = 16;
-
-    private final TermsCache termsCache;
-    private final Ledger ledger;
-    private final Quotas quotas;
-    private final Audit audit;
-    private final Time time;
 
     private record Figure(Imported row, Chain chain, long used) {}
 
     private record Differing(Figure figure, boolean isFirst) {}
-
-    public UsageImport(TermsCache termsCache, Ledger ledger, Quotas quotas, Audit audit, Time time) {
-        this.termsCache = termsCache;
-        this.ledger = ledger;
-        this.quotas = quotas;
-        this.audit = audit;
-        this.time = time;
-    }
 
     /** Refuses a resource that no policy has defined. */
     Uni<?> check(List<Imported> rows) {
@@ -73,9 +60,7 @@ public final class UsageImport {
         return Steps.inTurn(
                 resources,
                 resource -> Steps.all(
-                                rows.stream()
-                                        .filter(row -> row.usage().containsKey(resource))
-                                        .toList(),
+                                Lists.filter(rows, row -> row.usage().containsKey(resource)),
                                 READ_AT_ONCE,
                                 row -> figure(row, resource))
                         .chain(figures -> Steps.inTurn(deepestFirst(figures), level -> set(actor, level))));
@@ -102,9 +87,7 @@ public final class UsageImport {
     }
 
     private Uni<Void> set(String actor, List<Figure> figures) {
-        return Steps.all(figures, READ_AT_ONCE, this::compare).chain(compared -> {
-            List<Differing> differing =
-                    compared.stream().flatMap(Optional::stream).toList();
+        return Steps.found(figures, READ_AT_ONCE, this::compare).chain(differing -> {
             List<Figure> firsts = differing.stream()
                     .filter(Differing::isFirst)
                     .map(Differing::figure)
@@ -130,7 +113,7 @@ public final class UsageImport {
                                         .map(standings -> standings.get(0).used())
                                 : Steps.just(account.usedWithCredit()))
                         .chain(used -> used == figure.used()
-                                ? Steps.just(Optional.<Differing>empty())
+                                ? Steps.nothing()
                                 : termsCache
                                         .open(chain)
                                         .map(open -> Optional.of(new Differing(
@@ -164,9 +147,7 @@ public final class UsageImport {
 
     private Uni<List<FirstCharges.First>> chargeSiblings(List<Figure> siblings) {
         return ledger.firstCharges()
-                .charge(siblings.stream()
-                        .map(figure -> new FirstCharges.First(figure.chain(), figure.used()))
-                        .toList())
+                .charge(Lists.map(siblings, figure -> new FirstCharges.First(figure.chain(), figure.used())))
                 .call(charged ->
                         Steps.each(charged, first -> quotas.meter(first.chain()).takeIn(first.chain(), first.used())));
     }

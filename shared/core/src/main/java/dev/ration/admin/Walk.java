@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * request that comes while it is under way sends it once more round from where it is, so that however often requests
  * come, every item has its turn.
  */
-final class Walk {
+record Walk(Table table, Time time, Key key) {
     private static final int PAGE = 200;
     private static final String REQUEST = "request";
     private static final String SINCE = "since";
@@ -30,10 +30,6 @@ final class Walk {
     private static final String LEFT = "left";
     private static final String AFTER_PARTITION = "afterPartition";
     private static final String AFTER_SORT = "afterSort";
-
-    private final Table table;
-    private final Time time;
-    private final Key key;
 
     /** Reads the page of a part that follows an item. */
     interface Part {
@@ -44,12 +40,6 @@ final class Walk {
 
     /** @param left how many parts must still be read to their end */
     private record Place(int part, @Nullable Item after, long left) {}
-
-    Walk(Table table, Time time, Key key) {
-        this.table = table;
-        this.time = time;
-        this.key = key;
-    }
 
     /** A saved place that the range has moved away from counts for nothing. */
     static Part part(Table table, Range range) {

@@ -3,6 +3,7 @@ package dev.ration.audit;
 import static java.util.Objects.requireNonNull;
 
 import dev.ration.flow.Ids;
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Problem;
@@ -73,6 +74,11 @@ public final class Audit {
 
     /** An entry is unconfirmed if its process or the table failed in mid-change: the change may not have been made. */
     public record Entry(String id, long atMillis, String actor, boolean confirmed, Change change) {
+        /** As {@link #made}, for a kind whose item goes when it is deleted. */
+        public boolean madeOrDeleted(Item item) {
+            return change.after().isEmpty() ? !item.exists() : made(item);
+        }
+
         /** Whether this entry's change is the last that was made to an item. */
         public boolean made(Item item) {
             return id.equals(item.optionalText(Changes.ENTRY));
@@ -129,7 +135,7 @@ public final class Audit {
     <T> Uni<T> attempt(Entry entry, Update writing, Supplier<Uni<T>> apply) {
         return Steps.each(mentions(entry), mention -> table.update(new Update(mention).repeatable()))
                 .chain(() -> table.update(writing))
-                .chain(() -> Uni.createFrom().<T>deferred(apply::get))
+                .chain(() -> Steps.deferred(apply::get))
                 .onFailure(Problem.class)
                 .call(() -> withdraw(entry));
     }
@@ -198,9 +204,7 @@ public final class Audit {
     public Uni<Void> erase(Subject subject, String deletionId) {
         Key own = TableKeys.mention(subject.name(), deletionId);
         return table.pages(TableKeys.mentions(subject.name()), page -> {
-                    List<Item> mentions = page.stream()
-                            .filter(item -> !item.key().equals(own))
-                            .toList();
+                    List<Item> mentions = Lists.filter(page, item -> !item.key().equals(own));
                     return entries(mentions)
                             .call(entries -> Steps.each(entries, entry -> table.update(erased(entry, subject))))
                             .call(() -> Steps.each(mentions, mention -> table.delete(mention.key())));
@@ -227,10 +231,8 @@ public final class Audit {
     }
 
     private Uni<List<Item>> entries(List<Item> mentions) {
-        return table.getAll(mentions.stream()
-                        .map(mention -> TableKeys.auditEntry(TableKeys.nameOf(mention.key())))
-                        .toList())
-                .map(items -> items.stream().filter(Item::exists).toList());
+        return table.getAll(mentions, mention -> TableKeys.auditEntry(TableKeys.nameOf(mention.key())))
+                .map(items -> Lists.filter(items, Item::exists));
     }
 
     private static Update erased(Item entry, Subject subject) {

@@ -3,6 +3,7 @@ package dev.ration.audit;
 import static java.util.Objects.requireNonNull;
 
 import dev.ration.flow.Ids;
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.jobs.Queue;
@@ -26,7 +27,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
-import java.util.stream.IntStream;
 
 /**
  * The one way to write configuration. Whoever crashes or repeats, a change ends audited and felt in every process.
@@ -139,7 +139,7 @@ public final class Changes {
 
     /** An edit that changes nothing is refused too, since the deletion would take what it vouches for. */
     private Uni<Void> admit(List<Edit> edits) {
-        return deletions.admit(edits.stream().map(Edit::change).toList());
+        return deletions.admit(Lists.map(edits, Edit::change));
     }
 
     private Uni<Void> writeAll(String actor, List<Edit> all, Function<Written, Uni<?>> then) {
@@ -152,10 +152,7 @@ public final class Changes {
                 edits.add(edit);
             }
         }
-        List<List<Edit>> groups = IntStream.iterate(0, i -> i < edits.size(), i -> i + ANNOUNCED_TOGETHER)
-                .mapToObj(i -> edits.subList(i, Math.min(edits.size(), i + ANNOUNCED_TOGETHER)))
-                .toList();
-        return Steps.inTurn(groups, group -> {
+        return Steps.inTurn(Lists.batches(edits, ANNOUNCED_TOGETHER), group -> {
             long announcedAt = time.nowMillis();
             return stamped(
                     copies(group),
@@ -200,7 +197,7 @@ public final class Changes {
 
     private Uni<Void> stamped(List<Copy> copies, Supplier<Uni<?>> writes) {
         return stamps.around(
-                copies.stream().map(Copy::stamp).toList(),
+                Lists.map(copies, Copy::stamp),
                 Ids.draw(random, 6),
                 () -> writes.get().replaceWithVoid());
     }
@@ -219,6 +216,6 @@ public final class Changes {
     }
 
     private static List<Copy> copies(List<Edit> edits) {
-        return edits.stream().map(Edit::copy).toList();
+        return Lists.map(edits, Edit::copy);
     }
 }

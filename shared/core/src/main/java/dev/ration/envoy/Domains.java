@@ -74,7 +74,7 @@ public final class Domains {
                 KIND,
                 entry -> table.get(
                                 TableKeys.domain(String.valueOf(entry.change().about(NAME))))
-                        .map(item -> entry.change().after().isEmpty() ? !item.exists() : entry.made(item)),
+                        .map(entry::madeOrDeleted),
                 change -> Steps.done());
     }
 

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** What a stream would do in one step, without its set-up, which costs more than the work on a request's short lists. */
+/** Single steps on lists. A stream's set-up would cost more than the work on a request's short ones. */
 public final class Lists {
     private Lists() {}
 
@@ -45,5 +45,11 @@ public final class Lists {
             numbers.add(i);
         }
         return Collections.unmodifiableList(numbers);
+    }
+
+    /** In order, with at most so many in each. */
+    public static <A> List<List<A>> batches(List<A> all, int most) {
+        return map(
+                upTo((all.size() + most - 1) / most), i -> all.subList(i * most, Math.min(all.size(), (i + 1) * most)));
     }
 }

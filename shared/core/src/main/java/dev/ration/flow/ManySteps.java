@@ -51,8 +51,7 @@ final class ManySteps<A, B> {
                 }
                 index = started++;
             }
-            Uni.createFrom()
-                    .<B>deferred(() -> step.apply(inputs.get(index)))
+            Steps.deferred(() -> step.apply(inputs.get(index)))
                     .subscribe()
                     .with(result -> end(index, result, null), cause -> end(index, null, cause));
         }

@@ -17,8 +17,7 @@ public final class SharedRuns<K, V> {
         if (theirs != null) {
             return Steps.join(theirs);
         }
-        Uni.createFrom()
-                .<V>deferred(work::get)
+        Steps.deferred(work::get)
                 .onTermination()
                 .invoke(() -> running.remove(key))
                 .subscribe()

@@ -1,7 +1,5 @@
 package dev.ration.jobs;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.table.Key;
@@ -10,9 +8,7 @@ import dev.ration.table.Schema;
 import dev.ration.table.Table;
 import dev.ration.table.TableKeys;
 import io.smallrye.mutiny.Uni;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 
 /** A queue's partitions of the due index. A visit clears or postpones its marker, so no place needs saving. */
@@ -29,23 +25,21 @@ record IndexShards(String name, int count, Table table, Time time) implements Sh
 
     @Override
     public Uni<Boolean> visitDue(int shard, long untilMillis, long deadlineMillis, Function<Key, Uni<Boolean>> visit) {
-        var place = new AtomicReference<>(new Page(List.of(), null));
+
         var inTime = new AtomicBoolean(true);
         Function<Key, Uni<Boolean>> visitInTime = key -> {
             inTime.compareAndSet(true, time.nowMillis() < deadlineMillis);
             return inTime.get() ? visit.apply(key) : Steps.just(false);
         };
-        return Steps.repeat(() -> table.due(
-                                TableKeys.queueShard(name, shard),
-                                untilMillis,
-                                requireNonNull(place.get()).last(),
-                                PAGE)
-                        .invoke(place::set)
-                        .call(page -> Steps.all(
-                                page.items(),
-                                table.limits().visitsAtOnce() / (page.last() == null ? 2 : 1),
-                                item -> visitInTime.apply(item.key())))
-                        .map(page -> page.last() != null && inTime.get()))
-                .map(done -> inTime.get());
+        Function<Page, Uni<?>> visitAll = page -> Steps.all(
+                page.items(),
+                table.limits().visitsAtOnce() / (page.last() == null ? 2 : 1),
+                item -> visitInTime.apply(item.key()));
+        String queue = TableKeys.queueShard(name, shard);
+        return Page.follow(
+                        null,
+                        after -> table.due(queue, untilMillis, after, PAGE).call(visitAll),
+                        inTime::get)
+                .map(end -> inTime.get());
     }
 }

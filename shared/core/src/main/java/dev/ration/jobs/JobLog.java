@@ -1,5 +1,6 @@
 package dev.ration.jobs;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Outage;
@@ -17,27 +18,18 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /** The last run of each job. */
-public final class JobLog {
+public record JobLog(Table table, Time time) {
     private static final String COUNT = "count.";
     private static final String DONE_AS_OF = "doneAsOf";
-
-    private final Table table;
-    private final Time time;
 
     /** {@code succeededAtMillis} is 0 for a job that is off, or has never got through its work. */
     public record LastRun(
             String name, long startedAtMillis, long endedAtMillis, long succeededAtMillis, Job.Report report) {}
 
-    public JobLog(Table table, Time time) {
-        this.table = table;
-        this.time = time;
-    }
-
     /** Runs a job and records how it went. A failure is recorded if the table allows, and passed on. */
     public Uni<LastRun> run(String name, Job job, Job.Run run) {
         long startedAt = time.nowMillis();
-        return Uni.createFrom()
-                .<Job.Report>deferred(() -> job.run(run))
+        return Steps.deferred(() -> job.run(run))
                 .onFailure(failure -> !(failure instanceof Problem))
                 .call(failure -> Steps.ifPossible(save(name, startedAt, failed(failure))))
                 .chain(report -> save(name, startedAt, report));
@@ -49,9 +41,7 @@ public final class JobLog {
     }
 
     public Uni<List<LastRun>> lastRuns() {
-        return table.queryAll(TableKeys.JOBS)
-                .map(items ->
-                        items.stream().map(item -> item.read(JobLog::read)).toList());
+        return table.queryAll(TableKeys.JOBS).map(items -> Lists.map(items, item -> item.read(JobLog::read)));
     }
 
     public Uni<Optional<LastRun>> lastRun(String name) {
@@ -76,14 +66,12 @@ public final class JobLog {
                     .set("status", Texts.keyword(report.status()))
                     .set("detail", report.detail());
             if (report.status() == Job.Status.DONE) {
-                update.set("succeededAt", time.nowMillis());
+                update.set("succeededAt", time.nowMillis()).set(DONE_AS_OF, startedAt);
             } else if (report.status() == Job.Status.OFF) {
                 // An age that could only grow would raise alarms about a job that nobody wants.
                 update.remove("succeededAt");
             }
-            if (report.status() == Job.Status.DONE) {
-                update.set(DONE_AS_OF, startedAt);
-            }
+
             before.namesAfter(COUNT).forEach(count -> update.remove(COUNT + count));
             report.counts().forEach((count, value) -> update.set(COUNT + count, value));
             return table.update(update.repeatable()).map(saved -> read(saved.orElseThrow()));

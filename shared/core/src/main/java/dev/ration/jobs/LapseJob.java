@@ -46,9 +46,8 @@ public final class LapseJob implements ShardedJob {
         Condition lapsed = new Condition.AtMost(Schema.TTL, nowSeconds);
         return table.scan("", place, PAGE)
                 .call(page -> Steps.each(
-                        page.items().stream()
-                                .filter(item -> item.has(Schema.TTL) && item.number(Schema.TTL) <= nowSeconds)
-                                .toList(),
+                        page.items(),
+                        item -> item.has(Schema.TTL) && item.number(Schema.TTL) <= nowSeconds,
                         item -> table.delete(item.key(), lapsed)))
                 .map(page -> {
                     place = page.last();

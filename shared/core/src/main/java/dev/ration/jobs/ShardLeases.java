@@ -63,9 +63,8 @@ final class ShardLeases {
                 .onFailure()
                 .invoke(() -> abandoned.put(key, holder))
                 .chain(taken -> taken.isEmpty()
-                        ? Steps.just(Optional.<T>empty())
-                        : Uni.createFrom()
-                                .<T>deferred(() -> work.apply(renewal(taken.get())))
+                        ? Steps.nothing()
+                        : Steps.deferred(() -> work.apply(renewal(taken.get())))
                                 .eventually(() -> Steps.ifPossible(
                                         taken.get().delete().onFailure().invoke(() -> abandoned.put(key, holder))))
                                 .map(Optional::of));

@@ -1,10 +1,10 @@
 package dev.ration.jobs;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import io.smallrye.mutiny.Uni;
 import java.util.Collections;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 
 /** A job's waiting items, in parts that can be worked on apart. */
 public interface Shards<T> {
@@ -24,7 +24,7 @@ public interface Shards<T> {
 
     /** The oldest of all shards. */
     default Uni<Long> oldestDueMillis(long untilMillis) {
-        return Steps.all(IntStream.range(0, count()).boxed().toList(), 8, shard -> oldestDueMillis(shard, untilMillis))
+        return Steps.all(Lists.upTo(count()), 8, shard -> oldestDueMillis(shard, untilMillis))
                 .map(Collections::min);
     }
 }

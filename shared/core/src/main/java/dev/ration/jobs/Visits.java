@@ -50,8 +50,7 @@ final class Visits<T> {
     }
 
     private Uni<Boolean> attempt(T item) {
-        return Uni.createFrom()
-                .<Boolean>deferred(() -> visit.apply(item).replaceWith(true))
+        return Steps.deferred(() -> visit.apply(item).replaceWith(true))
                 .invoke(visited::incrementAndGet)
                 .onFailure(failure -> !Outage.isDown(failure))
                 .recoverWithItem(failure -> {

@@ -2,6 +2,7 @@ package dev.ration.jobs;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Outage;
@@ -43,7 +44,7 @@ public final class Workers {
 
     /** Visits what is due, until the run's deadline. A store's outage fails the pass once every shard has been tried. */
     public <T> Uni<Pass> drain(Shards<T> shards, Job.Run run, Function<T, Uni<?>> visit) {
-        return Uni.createFrom().deferred(() -> new Worker<>(shards, run, visit).start());
+        return Steps.deferred(() -> new Worker<>(shards, run, visit).start());
     }
 
     private final class Worker<T> {
@@ -93,10 +94,8 @@ public final class Workers {
 
         /** A holder who came after the awaited one has only newer items, unless the shard itself says otherwise. */
         private Uni<Void> tryOpen(Map<Integer, String> held, Map<Integer, String> awaited) {
-            List<Integer> order = shuffled(open.stream()
-                    .filter(shard ->
-                            !held.containsKey(shard) || !held.get(shard).equals(awaited.get(shard)))
-                    .toList());
+            List<Integer> order = shuffled(Lists.filter(
+                    open, shard -> !held.containsKey(shard) || !held.get(shard).equals(awaited.get(shard))));
             notReached.set(order.size());
             return Steps.all(order, SHARDS_AT_ONCE, shard -> {
                         notReached.decrementAndGet();

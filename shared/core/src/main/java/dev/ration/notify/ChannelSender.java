@@ -113,7 +113,7 @@ public final class ChannelSender {
         return table.get(key).chain(item -> {
             long now = time.nowMillis();
             if (!item.has(Schema.DUE_QUEUE) || Delivery.isGivenUp(item) || item.number(Schema.DUE_AT) > now) {
-                return Steps.just(Optional.empty());
+                return Steps.nothing();
             }
             Update lease = item.read(Delivery::read).unmoved().add(Delivery.ATTEMPTS, 1);
             return table.update(Delivery.queue(lease, channel.name(), now + LEASE_MILLIS))
@@ -122,8 +122,7 @@ public final class ChannelSender {
     }
 
     private Uni<Outcome> send(Delivery delivery, Sends sends) {
-        return Uni.createFrom()
-                .<Boolean>deferred(() -> channel.send(delivery.notification()))
+        return Steps.deferred(() -> channel.send(delivery.notification()))
                 .ifNoItem()
                 .after(PATIENCE)
                 .fail()

@@ -49,7 +49,7 @@ public record Notification(
                 Texts.keyword(Resource.Unit.values(), item.text("unit")),
                 (int) item.number("threshold"),
                 item.number("used"),
-                item.has("limit") ? item.number("limit") : Amounts.UNLIMITED,
+                item.number("limit", Amounts.UNLIMITED),
                 item.number("at"),
                 item.number("graceEndsAt"),
                 item.number("resetsAt"),

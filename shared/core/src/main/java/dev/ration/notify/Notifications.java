@@ -18,17 +18,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The stored notifications. All that concerns one subject, deliveries included, lies in one partition. */
-public final class Notifications {
+public record Notifications(Table table, Time time) {
     /** How long a notification is listed, and for how long publishing it again changes nothing. */
     public static final long KEPT_MILLIS = 90 * Time.DAY;
-
-    private final Table table;
-    private final Time time;
-
-    public Notifications(Table table, Time time) {
-        this.table = table;
-        this.time = time;
-    }
 
     /** Stores a notification and queues it for delivery. Of several with one subject and id, the first stands. */
     public Uni<Void> publish(Notification notification) {

@@ -1,5 +1,6 @@
 package dev.ration.notify;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.jobs.Pass;
@@ -95,9 +96,8 @@ public final class NotifyJob implements ShardedJob {
                 return Steps.done();
             }
             Notification notification = item.read(Notification::read);
-            List<Update> deliveries = senders.stream()
-                    .map(sender -> Delivery.create(notification, sender.channelName(), time.nowMillis()))
-                    .toList();
+            List<Update> deliveries =
+                    Lists.map(senders, sender -> Delivery.create(notification, sender.channelName(), time.nowMillis()));
             Update addressed =
                     Queue.clear(new Update(key)).when(Condition.exists()).repeatable();
             // If the subject was erased meanwhile, the new deliveries must not bring its name back.

@@ -2,7 +2,6 @@ package dev.ration.notify;
 
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
-import dev.ration.problem.Problem;
 import dev.ration.table.Item;
 import dev.ration.table.Key;
 import dev.ration.table.Listing;
@@ -16,28 +15,20 @@ import io.smallrye.mutiny.Uni;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The deliveries that were given up, the oldest first. */
-public final class Undelivered {
+public record Undelivered(Table table, Time time) {
     private static final Pattern PLACE = Pattern.compile("(\\d{1,15}) (.+)", Pattern.DOTALL);
     private static final long LONGEST_RESEND_MILLIS = 10 * Time.SECOND;
     private static final int PAGE = 200;
 
-    private final Table table;
-    private final Time time;
-
     /** {@code finished} is false when time ran out before all had been looked at. */
     public record Resent(long queued, boolean finished) {}
-
-    public Undelivered(Table table, Time time) {
-        this.table = table;
-        this.time = time;
-    }
 
     public Uni<Listing<Delivery>> list(@Nullable String next, int limit) {
         return table.due(TableKeys.UNDELIVERED, Time.NEVER, next == null ? null : place(next), limit)
@@ -47,16 +38,19 @@ public final class Undelivered {
     /** Queues the chosen deliveries again, each with a full set of tries. */
     public Uni<Resent> resend(Predicate<Delivery> chosen) {
         long deadline = time.nowMillis() + LONGEST_RESEND_MILLIS;
-        var next = new AtomicReference<@Nullable String>();
         var queued = new AtomicLong();
-        return Steps.repeat(() -> list(next.get(), PAGE)
-                        .call(page -> Steps.each(
-                                page.entries().stream().filter(chosen).toList(),
-                                delivery -> table.update(requeue(delivery))
-                                        .invoke(done -> queued.addAndGet(done.isPresent() ? 1 : 0))))
-                        .invoke(page -> next.set(page.next()))
-                        .map(page -> page.next() != null && time.nowMillis() < deadline))
-                .map(done -> new Resent(queued.get(), next.get() == null));
+        Function<Page, Uni<?>> resend = page -> deliveries(page)
+                .chain(found -> Steps.each(
+                        found,
+                        chosen,
+                        delivery -> table.update(requeue(delivery))
+                                .invoke(done -> queued.addAndGet(done.isPresent() ? 1 : 0))));
+        return Page.follow(
+                        null,
+                        after -> table.due(TableKeys.UNDELIVERED, Time.NEVER, after, PAGE)
+                                .call(resend),
+                        () -> time.nowMillis() < deadline)
+                .map(end -> new Resent(queued.get(), end.last() == null));
     }
 
     private Update requeue(Delivery delivery) {
@@ -67,7 +61,7 @@ public final class Undelivered {
 
     /** The index lags, so each hit is checked against its item. */
     private Uni<List<Delivery>> deliveries(Page page) {
-        return table.getAll(page.items().stream().map(Item::key).toList())
+        return table.getAll(page.items(), Item::key)
                 .map(items -> items.stream()
                         .filter(Delivery::isGivenUp)
                         .map(item -> item.read(Delivery::read))
@@ -84,7 +78,7 @@ public final class Undelivered {
         Matcher place = PLACE.matcher(PageTokens.decode(token));
         Key key = place.matches() ? TableKeys.deliveryOf(place.group(2)) : null;
         if (key == null) {
-            throw Problem.invalid("is not a page token of this listing").at("next");
+            throw PageTokens.foreign();
         }
         return new Item(
                 key, Map.of(Schema.DUE_QUEUE, TableKeys.UNDELIVERED, Schema.DUE_AT, Long.parseLong(place.group(1))));

@@ -1,5 +1,6 @@
 package dev.ration.problem;
 
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A request that cannot be carried out as written. Nothing was changed, and the message names the cause. */
@@ -28,6 +29,15 @@ public final class Problem extends RuntimeException {
     /** Shortens a caller's text, so that an error never echoes a megabyte. */
     public static String quote(String text) {
         return '"' + (text.length() > 80 ? text.substring(0, text.offsetByCodePoints(0, 38)) + "…" : text) + '"';
+    }
+
+    /** Reads something, and blames whatever is wrong with it on a field. */
+    public static <T> T blaming(String path, Supplier<T> reader) {
+        try {
+            return reader.get();
+        } catch (Problem problem) {
+            throw problem.at(path);
+        }
     }
 
     /** The same problem, blamed on a field such as {@code [2].limit}. The innermost blame stands. */

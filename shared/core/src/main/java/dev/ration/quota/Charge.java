@@ -157,8 +157,7 @@ public final class Charge {
 
     /** Runs a step for this charge, so that a failure is its own and leaves the others alone. */
     public Uni<Void> attempt(Supplier<Uni<?>> step) {
-        return Uni.createFrom()
-                .deferred(() -> step.get().replaceWithVoid())
+        return Steps.deferred(() -> step.get().replaceWithVoid())
                 .onFailure()
                 .invoke(this::fail)
                 .onFailure()

@@ -1,5 +1,6 @@
 package dev.ration.quota;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.problem.Code;
 import dev.ration.problem.Problem;
@@ -23,11 +24,7 @@ public record Demand(Subject subject, List<Line> lines) {
     }
 
     public Demand negated() {
-        return new Demand(
-                subject,
-                lines.stream()
-                        .map(line -> new Line(line.resource(), -line.amount()))
-                        .toList());
+        return new Demand(subject, Lists.map(lines, line -> new Line(line.resource(), -line.amount())));
     }
 
     /** The same for the same content, in whatever order the lines were written. */

@@ -15,20 +15,7 @@ import java.util.List;
  * Idempotency keys around a change of {@code counting}. A repeat is answered by the meter that granted it. While other
  * processes may still count the old way, a new key is first barred there, so that its repeat sends them here.
  */
-final class EarlierKeys {
-
-    private final Meter exact;
-    private final Meter fast;
-    private final Time time;
-    private final long keptMillis;
-
-    EarlierKeys(Meter exact, Meter fast, Time time, long keptMillis) {
-        this.exact = exact;
-        this.fast = fast;
-        this.time = time;
-        this.keptMillis = keptMillis;
-    }
-
+record EarlierKeys(Meter exact, Meter fast, Time time, long keptMillis) {
     boolean matterTo(Charge charge) {
         return !charge.isAnswered()
                 && Lists.any(charge.chains(), chain -> {

@@ -2,6 +2,7 @@ package dev.ration.quota;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Code;
@@ -21,13 +22,9 @@ import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Takes in work already served: drops repeats, folds the events of each account together, and has them counted. */
-public final class Intake {
+public record Intake(TermsCache termsCache, Quotas quotas, Time time) {
     private static final long OLDEST_MILLIS = 7 * Time.DAY;
     private static final long NEWEST_MILLIS = 5 * Time.MINUTE;
-
-    private final TermsCache termsCache;
-    private final Quotas quotas;
-    private final Time time;
 
     /** What became of an event. With neither set, it was counted. */
     public record Receipt(boolean duplicate, @Nullable Problem rejection) {
@@ -42,12 +39,6 @@ public final class Intake {
     private record Id(Subject subject, String id) {}
 
     private record Fold(Chain chain, List<Integer> indexes) {}
-
-    public Intake(TermsCache termsCache, Quotas quotas, Time time) {
-        this.termsCache = termsCache;
-        this.quotas = quotas;
-        this.time = time;
-    }
 
     /** One receipt for each event, in order. After an {@link Outage} some may be counted, and any with an id can be sent again. */
     public Uni<List<Receipt>> take(List<Event> events) {
@@ -111,13 +102,13 @@ public final class Intake {
     }
 
     private static List<?> accounts(Chain chain) {
-        return chain.terms().stream()
-                .map(terms -> List.of(terms.subject(), terms.resource().name(), terms.window()))
-                .toList();
+        return Lists.map(
+                chain.terms(),
+                terms -> List.of(terms.subject(), terms.resource().name(), terms.window()));
     }
 
     private Uni<?> record(Fold fold, List<Event> events, Receipt[] receipts, IntConsumer counted) {
-        List<Event> folded = fold.indexes().stream().map(events::get).toList();
+        List<Event> folded = Lists.map(fold.indexes(), events::get);
         return quotas.record(fold.chain(), folded).invoke(outcomes -> {
             for (int i = 0; i < folded.size(); i++) {
                 receipts[fold.indexes().get(i)] = receipt(folded.get(i), outcomes.get(i));

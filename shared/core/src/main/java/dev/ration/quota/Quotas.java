@@ -49,14 +49,13 @@ public final class Quotas {
     public Uni<List<Standing>> usage(Subject subject) {
         return termsCache
                 .chains(subject, Cached.TO_REFUSE_MILLIS)
-                .chain(chains -> Steps.all(
+                .chain(chains -> Steps.found(
                         chains,
                         chain -> meter(chain)
                                 .standings(chain)
                                 .map(all -> all.get(0))
                                 .map(own -> Optional.of(own)
-                                        .filter(found -> chain.hasPolicy() || found.used() + found.reserved() > 0))))
-                .map(standings -> standings.stream().flatMap(Optional::stream).toList());
+                                        .filter(found -> chain.hasPolicy() || found.used() + found.reserved() > 0))));
     }
 
     /** Sets usage, on the record, and gives the standings after it. */

@@ -1,5 +1,6 @@
 package dev.ration.quota;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Time;
 import dev.ration.terms.Terms;
 import java.util.List;
@@ -34,8 +35,6 @@ public final class Waiting {
     }
 
     private static List<Standing> lasting(List<Standing> standings, long millis) {
-        return standings.stream()
-                .filter(standing -> standing.terms().window().endMillis() > millis)
-                .toList();
+        return Lists.filter(standings, standing -> standing.terms().window().endMillis() > millis);
     }
 }

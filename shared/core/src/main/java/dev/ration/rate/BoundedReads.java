@@ -36,12 +36,11 @@ final class BoundedReads {
      */
     <T> Uni<T> orElse(boolean alone, Supplier<Uni<T>> read, Supplier<T> lastKnown) {
         // Joined, so that a caller who cancels cannot drop a turn.
-        return Uni.createFrom()
-                .deferred(() -> Steps.join(turn(alone)
-                        .chain(given -> given ? start(read) : Steps.<T>fail(slow()))
-                        .onFailure(Outage.class)
-                        .recoverWithItem(lastKnown)
-                        .subscribeAsCompletionStage()));
+        return Steps.deferred(() -> Steps.join(turn(alone)
+                .chain(given -> given ? start(read) : Steps.<T>fail(slow()))
+                .onFailure(Outage.class)
+                .recoverWithItem(lastKnown)
+                .subscribeAsCompletionStage()));
     }
 
     private synchronized Uni<Boolean> turn(boolean alone) {
@@ -74,7 +73,7 @@ final class BoundedReads {
 
     private <T> Uni<T> start(Supplier<Uni<T>> read) {
         boolean hurried = hurried();
-        Uni<T> watched = within(PATIENT, Uni.createFrom().<T>deferred(read::get).eventually(this::passTurn))
+        Uni<T> watched = within(PATIENT, Steps.deferred(read::get).eventually(this::passTurn))
                 .onItemOrFailure()
                 .invoke((value, failure) -> note(failure));
         return hurried ? within(HURRIED, watched) : watched;

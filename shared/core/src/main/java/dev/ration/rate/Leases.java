@@ -24,7 +24,7 @@ final class Leases {
         for (Binding binding : found.bindings()) {
             for (Limit limit : binding.rule().counted().finite()) {
                 if (binding.rule().shadow() || found.guessed() || !isLeased(limit)) {
-                    return Steps.just(Optional.empty());
+                    return Steps.nothing();
                 }
                 // Half, so that a client can have its next lease before this one runs out.
                 granted = Math.min(granted, share(limit) / 2);
@@ -42,7 +42,7 @@ final class Leases {
         return engine.decide(entries).chain(outcomes -> {
             var verdict = new Verdict.Decided(found.bindings(), entries, outcomes, false);
             if (outcomes.stream().anyMatch(outcome -> outcome.refusing() != null)) {
-                return Steps.just(Optional.empty());
+                return Steps.nothing();
             }
             // Nothing is handed out that Redis has not counted.
             return verdict.degraded()

@@ -1,5 +1,6 @@
 package dev.ration.rate;
 
+import dev.ration.flow.Lists;
 import dev.ration.problem.Problem;
 import dev.ration.value.Amounts;
 import java.util.List;
@@ -24,10 +25,8 @@ public final class Limits {
         }
         this.all = List.copyOf(limits);
         this.shortDebt = shortDebt;
-        this.finite = List.copyOf(limits.stream()
-                .filter(limit -> limit.limit() != Amounts.UNLIMITED)
-                .toList());
-        this.shapes = finite.stream().map(Limit::shape).toList();
+        this.finite = List.copyOf(Lists.filter(limits, limit -> limit.limit() != Amounts.UNLIMITED));
+        this.shapes = Lists.map(finite, Limit::shape);
         this.blocks = finite.stream().anyMatch(limit -> limit.limit() == 0);
         this.hasSlots = finite.stream().anyMatch(Limit::isConcurrency);
     }

@@ -3,7 +3,7 @@ package dev.ration.rate;
 import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.ration.flow.Caches;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,15 +16,9 @@ final class LocalRateCounts {
     private static final int BYTES_EACH_LOG_ENTRY = 16;
     private static final int MOST_CHANGES = 50_000;
 
-    private final Cache<String, Map<String, RateCount>> byCounter = Caffeine.newBuilder()
-            .executor(Runnable::run)
-            .maximumWeight(MOST_BYTES)
-            .weigher((String counter, Map<String, RateCount> byShape) -> weight(byShape))
-            .build();
-    private final Cache<String, Boolean> made = Caffeine.newBuilder()
-            .executor(Runnable::run)
-            .maximumSize(MOST_CHANGES)
-            .build();
+    private final Cache<String, Map<String, RateCount>> byCounter =
+            Caches.ofWeight(MOST_BYTES, (counter, byShape) -> weight(byShape));
+    private final Cache<String, Boolean> made = Caches.ofSize(MOST_CHANGES);
 
     Outcome take(RateEntry entry, long nowMillis) {
         var outcome = new AtomicReference<Outcome>();

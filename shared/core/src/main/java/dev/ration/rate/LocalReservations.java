@@ -1,7 +1,7 @@
 package dev.ration.rate;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.ration.flow.Caches;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import io.smallrye.mutiny.Uni;
@@ -13,11 +13,8 @@ final class LocalReservations implements ReservationStore {
     private static final int BYTES_EACH = 200;
 
     private final Time time;
-    private final Cache<String, Kept> kept = Caffeine.newBuilder()
-            .executor(Runnable::run)
-            .maximumWeight(MOST_BYTES)
-            .weigher((String key, Kept value) -> BYTES_EACH + value.text().length())
-            .build();
+    private final Cache<String, Kept> kept = Caches.ofWeight(
+            MOST_BYTES, (key, value) -> BYTES_EACH + value.text().length());
 
     private record Kept(String text, long untilMillis) {}
 

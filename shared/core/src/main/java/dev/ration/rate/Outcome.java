@@ -1,5 +1,6 @@
 package dev.ration.rate;
 
+import dev.ration.flow.Lists;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,6 @@ public record Outcome(List<Reading> readings, @Nullable Reading refusing, boolea
 
     /** The instant at which each finite limit counted the entry. */
     List<Long> atMillis() {
-        return readings.stream().map(Reading::atMillis).toList();
+        return Lists.map(readings, Reading::atMillis);
     }
 }

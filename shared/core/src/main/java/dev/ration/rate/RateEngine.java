@@ -1,5 +1,6 @@
 package dev.ration.rate;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Outage;
@@ -10,7 +11,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 
 /**
  * Decides a list of entries together, and can later change a cost that it has counted. Whatever limits a rate is a use
@@ -83,7 +83,7 @@ public final class RateEngine {
 
     /** Takes back the entries that have an outcome. One that Redis is not reached for stays counted until its period ends. */
     Uni<Void> cancel(List<RateEntry> entries, List<Outcome> outcomes) {
-        return Steps.each(upTo(outcomes.size()), i -> {
+        return Steps.each(Lists.upTo(outcomes.size()), i -> {
             var change = new RateChange(entries.get(i), outcomes.get(i).atMillis(), RateChange.NOTHING, 0, null);
             return Steps.ifPossible(change(change, outcomes.get(i).degraded()));
         });
@@ -125,8 +125,7 @@ public final class RateEngine {
     }
 
     private Uni<List<Outcome>> ordinaryFirst(List<RateEntry> entries) {
-        List<RateEntry> ordinary =
-                entries.stream().filter(entry -> entry.mode() == Mode.ORDINARY).toList();
+        List<RateEntry> ordinary = Lists.filter(entries, entry -> entry.mode() == Mode.ORDINARY);
         return decide(ordinary).chain(first -> {
             boolean passed = first.stream().allMatch(outcome -> outcome.refusing() == null);
             var decided = first.iterator();
@@ -155,7 +154,7 @@ public final class RateEngine {
                     }
                     return cancel(entries, taken.subList(0, last))
                             .chain(() -> Steps.all(
-                                    upTo(entries.size()),
+                                    Lists.upTo(entries.size()),
                                     i -> i == last
                                             ? Steps.just(taken.get(last))
                                             : take.apply(entries.get(i).as(Mode.TRIED))));
@@ -164,10 +163,6 @@ public final class RateEngine {
 
     private static boolean refuses(RateEntry entry, Outcome outcome) {
         return outcome.refusing() != null && entry.mode() != Mode.FORCED;
-    }
-
-    private static List<Integer> upTo(int end) {
-        return IntStream.range(0, end).boxed().toList();
     }
 
     private static boolean allAre(Mode mode, List<RateEntry> entries) {

@@ -1,5 +1,6 @@
 package dev.ration.rate;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.terms.TermsCache;
@@ -10,7 +11,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Decides whether calls are let through: finds their rules, and gives the engine an entry for each. */
@@ -60,9 +60,9 @@ public final class RateLimiter {
         if (refused.isEmpty()) {
             return Steps.just(verdicts);
         }
-        List<RateCall> again = pick(calls, refused);
+        List<RateCall> again = Lists.map(refused, calls::get);
         return finder.find(again, Cached.TO_REFUSE_MILLIS)
-                .chain(fresh -> fresh.equals(pick(found, refused))
+                .chain(fresh -> fresh.equals(Lists.map(refused, found::get))
                         ? Steps.just(verdicts)
                         : judge(again, fresh, inOrder).map(second -> {
                             List<Verdict> merged = new ArrayList<>(verdicts);
@@ -76,7 +76,7 @@ public final class RateLimiter {
     private Uni<List<Verdict>> judge(List<RateCall> calls, List<RuleFinder.Found> found, boolean inOrder) {
         if (calls.isEmpty() || (inOrder && calls.size() > 1 && !keepOrder(found))) {
             return Steps.all(
-                    IntStream.range(0, calls.size()).boxed().toList(),
+                    Lists.upTo(calls.size()),
                     1,
                     i -> judge(List.of(calls.get(i)), List.of(found.get(i)), true)
                             .map(one -> one.get(0)));
@@ -142,11 +142,5 @@ public final class RateLimiter {
                         Stream.concat(real.outcomes().stream(), trials.stream()).toList(),
                         real.guessed())),
                 onFailure);
-    }
-
-    private static <T> List<T> pick(List<T> all, List<Integer> places) {
-        List<T> picked = new ArrayList<>(places.size());
-        places.forEach(place -> picked.add(all.get(place)));
-        return picked;
     }
 }

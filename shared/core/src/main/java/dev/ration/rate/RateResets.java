@@ -13,17 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Forgets what a caller has spent, on the record. Counts that it shares with others stay, unless they are named. */
-public final class RateResets {
-    private final RateLimiter limiter;
-    private final RateEngine engine;
-    private final Audit audit;
-
-    public RateResets(RateLimiter limiter, RateEngine engine, Audit audit) {
-        this.limiter = limiter;
-        this.engine = engine;
-        this.audit = audit;
-    }
-
+public record RateResets(RateLimiter limiter, RateEngine engine, Audit audit) {
     /** Gives the {@code by} of each count that was forgotten. One that is pooled with APIs outside {@code apis} stays. */
     public Uni<List<By>> reset(String actor, RateCall call, Names apis) {
         return limiter.rules(call, Cached.TO_REFUSE_MILLIS).chain(found -> {

@@ -2,6 +2,7 @@ package dev.ration.rate;
 
 import dev.ration.audit.Audit;
 import dev.ration.audit.Changes;
+import dev.ration.flow.Lists;
 import dev.ration.flow.SharedRuns;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
@@ -27,7 +28,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -99,12 +99,11 @@ public final class RateRules {
             }
         }
         Set<Integer> changed = scopes.stream().map(RuleShard::of).collect(Collectors.toSet());
-        Uni<Long> version =
-                Uni.createFrom().deferred(() -> Versions.draw(table)).memoize().indefinitely();
+        Uni<Long> version = Steps.deferred(() -> Versions.draw(table)).memoize().indefinitely();
         return addToIndex(changed)
                 .chain(() -> Steps.each(rules, rule -> adopt(rule.scope())))
                 .chain(() -> Steps.all(
-                        IntStream.range(0, rules.size()).boxed().toList(),
+                        Lists.upTo(rules.size()),
                         i -> planned(rules.get(i), rules.size() == 1 ? "" : "[" + i + "]", version)))
                 .call(planned -> cap.within(
                         TableKeys.RULE_CAP,
@@ -115,10 +114,9 @@ public final class RateRules {
                         new Problem(
                                 Code.TOO_MANY_RULES,
                                 "The most is " + MOST_RULES + " rules; give users a plan in their place"),
-                        () -> changes.make(
-                                actor, planned.stream().map(Planned::edit).toList())))
+                        () -> changes.make(actor, Lists.map(planned, Planned::edit))))
                 .call(() -> shards.keep(changed))
-                .map(planned -> planned.stream().map(Planned::after).toList());
+                .map(planned -> Lists.map(planned, Planned::after));
     }
 
     /** Gives the rule that was deleted. */
@@ -145,7 +143,7 @@ public final class RateRules {
         String owner = RuleScope.owner(subject);
         Range ownShard = TableKeys.ruleShard(RuleShard.ofSubject(subject));
         return table.queryAll(TableKeys.rulesOf(TableKeys.UNMOVED_RULES, owner))
-                .map(items -> items.stream().map(RuleItems::read).toList())
+                .map(items -> Lists.map(items, RuleItems::read))
                 .chain(unmoved -> table.queryAll(TableKeys.rulesOf(ownShard, owner))
                         .chain(items -> shards.ofApis().chain(general -> {
                             List<RateRule> own = Stream.concat(
@@ -174,7 +172,7 @@ public final class RateRules {
     /** Moves to their shards, until the deadline, the rules that release 0.1.0 stored. What is in force stays the same. */
     public Uni<Void> moveToShards(long deadlineMillis) {
         return Steps.repeat(() -> table.query(TableKeys.UNMOVED_RULES, null, Table.PAGE)
-                .call(page -> move(page.items().stream().map(RuleItems::read).toList()))
+                .call(page -> move(Lists.map(page.items(), RuleItems::read)))
                 .map(page -> page.last() != null && time.nowMillis() < deadlineMillis));
     }
 
@@ -217,8 +215,7 @@ public final class RateRules {
 
     private Uni<Void> addToIndex(Set<Integer> wanted) {
         return shards.index().chain(index -> {
-            List<Integer> missing =
-                    wanted.stream().filter(shard -> !index.lists(shard)).toList();
+            List<Integer> missing = Lists.filter(wanted, shard -> !index.lists(shard));
             return missing.isEmpty()
                     ? Steps.done()
                     : changes.announce(List.of(shards.copyOfIndex()), () -> table.update(RuleIndex.listing(missing)));

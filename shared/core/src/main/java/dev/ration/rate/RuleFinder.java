@@ -3,6 +3,7 @@ package dev.ration.rate;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Code;
@@ -15,7 +16,6 @@ import io.smallrye.mutiny.Uni;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the rules for each call. A table that is slow or down holds up no decision: what was last known then goes. */
@@ -76,7 +76,7 @@ final class RuleFinder {
             Found known = peek(sets.get(i), calls.get(i), nowMillis, maxAgeMillis);
             if (known == null) {
                 return Steps.all(
-                        IntStream.range(0, calls.size()).boxed().toList(),
+                        Lists.upTo(calls.size()),
                         each -> read(sets.get(each), calls.get(each), calls.size() == 1, nowMillis, maxAgeMillis));
             }
             found.add(known);

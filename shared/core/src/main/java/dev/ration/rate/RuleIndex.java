@@ -1,5 +1,6 @@
 package dev.ration.rate;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.table.Item;
 import dev.ration.table.Table;
@@ -41,9 +42,7 @@ final class RuleIndex {
     static Uni<RuleIndex> read(Table table) {
         List<RateRule> unmoved = new ArrayList<>();
         return table.pages(
-                        TableKeys.UNMOVED_RULES,
-                        items -> Steps.just(unmoved.addAll(
-                                items.stream().map(RuleItems::read).toList())))
+                        TableKeys.UNMOVED_RULES, items -> Steps.just(unmoved.addAll(Lists.map(items, RuleItems::read))))
                 .chain(() -> table.get(TableKeys.RULE_INDEX))
                 .map(listed -> new RuleIndex(listed, unmoved));
     }

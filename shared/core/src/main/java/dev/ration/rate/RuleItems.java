@@ -79,12 +79,8 @@ final class RuleItems {
                 .setAll(new HashMap<String, Object>(rule.scope().flat()))
                 .set("shadow", rule.shadow())
                 .set("limits", rule.limits().size())
-                .set(Versions.ATTRIBUTE, rule.version());
-        if (rule.pooled()) {
-            update.set(POOLED, true);
-        } else {
-            update.remove(POOLED);
-        }
+                .set(Versions.ATTRIBUTE, rule.version())
+                .set(POOLED, rule.pooled() ? true : null);
         for (int i = 0; i < rule.limits().size(); i++) {
             Limit limit = rule.limits().get(i);
             update.set("name" + i, limit.name())

@@ -1,5 +1,6 @@
 package dev.ration.rate;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.table.Table;
@@ -81,8 +82,7 @@ final class RuleShards {
     /** The rules of the APIs' shards as they are stored now, which are all that name a plan or an ancestor. */
     Uni<List<RateRule>> ofApis() {
         return currentIndex()
-                .chain(known -> shards.current(
-                        known.inUse().stream().filter(RuleShard::isForApis).toList()))
+                .chain(known -> shards.current(Lists.filter(known.inUse(), RuleShard::isForApis)))
                 .map(all -> all.stream().flatMap(shard -> shard.all().stream()).toList());
     }
 
@@ -113,9 +113,7 @@ final class RuleShards {
     }
 
     private Uni<Map<Integer, RuleShard>> load(RuleIndex known, Set<Integer> needed, long sinceMillis) {
-        List<Integer> wanted = known.inUse().size() <= FEW
-                ? known.inUse()
-                : needed.stream().filter(known::isInUse).toList();
+        List<Integer> wanted = known.inUse().size() <= FEW ? known.inUse() : Lists.filter(needed, known::isInUse);
         return Steps.all(wanted, shard -> shards.get(shard, sinceMillis).map(entry -> Map.entry(shard, entry.value())))
                 .map(all -> all.stream().collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
     }

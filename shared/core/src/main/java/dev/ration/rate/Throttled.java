@@ -1,7 +1,7 @@
 package dev.ration.rate;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.ration.flow.Caches;
 import dev.ration.flow.Time;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -13,11 +13,8 @@ final class Throttled {
     private static final int MOST_ENTRIES = 50_000;
     private static final int STRIPES = 4096;
 
-    private final Cache<String, Refusal> refusals = Caffeine.newBuilder()
-            .executor(Runnable::run)
-            .maximumWeight(MOST_ENTRIES)
-            .weigher((String counter, Refusal refusal) -> refusal.entries().size())
-            .build();
+    private final Cache<String, Refusal> refusals = Caches.ofWeight(
+            MOST_ENTRIES, (counter, refusal) -> refusal.entries().size());
     private final AtomicLong changes = new AtomicLong();
     /** The number of the last change to any counter of each stripe. */
     private final AtomicLongArray changed = new AtomicLongArray(STRIPES);

@@ -15,19 +15,9 @@ import java.util.Map;
 import java.util.OptionalLong;
 
 /** Reads the source and the accounts, and says where they differ. */
-final class DriftFinder {
+record DriftFinder(Source source, LevelAccounts levelAccounts, Time time) {
     /** The most accounts in one sighting. The fewer, the less can happen between its readings. */
     static final int BATCH = 1000;
-
-    private final Source source;
-    private final LevelAccounts levelAccounts;
-    private final Time time;
-
-    DriftFinder(Source source, LevelAccounts levelAccounts, Time time) {
-        this.source = source;
-        this.levelAccounts = levelAccounts;
-        this.time = time;
-    }
 
     /** A sighting of each account, except those whose sum in the source is no amount. */
     Uni<Map<AccountKey, Sighting>> sight(List<AccountKey> accounts) {

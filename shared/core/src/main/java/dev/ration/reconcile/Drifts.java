@@ -18,15 +18,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The drifts of the last real run, or of the last dry one. Each write is on condition that nobody else has written. */
-public final class Drifts {
-    private final Table table;
-    private final boolean dryRun;
-
-    public Drifts(Table table, boolean dryRun) {
-        this.table = table;
-        this.dryRun = dryRun;
-    }
-
+public record Drifts(Table table, boolean dryRun) {
     public Uni<Listing<Drift>> list(@Nullable String next, int limit) {
         Range all = TableKeys.drifts(dryRun);
         return table.query(all, next == null ? null : all.resume(next), limit).map(page -> page.listing(Drift::read));
@@ -44,7 +36,7 @@ public final class Drifts {
     }
 
     Uni<Map<AccountKey, Drift>> find(List<AccountKey> accounts) {
-        return table.getAll(accounts.stream().map(this::key).toList())
+        return table.getAll(accounts, this::key)
                 .map(items -> items.stream()
                         .filter(Item::exists)
                         .map(item -> item.read(Drift::read))

@@ -3,6 +3,7 @@ package dev.ration.reconcile;
 import static java.util.Objects.requireNonNull;
 
 import dev.ration.flow.Ids;
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.problem.Problem;
 import dev.ration.quota.account.AccountKey;
@@ -24,43 +25,21 @@ import java.util.stream.IntStream;
  * The first half of a run: walks the source, then the accounts (for those that have usage but no rows), and records a
  * first sighting of each drift. It changes no usage. Each method does one page, and says whether there is more.
  */
-final class FirstPass {
+record FirstPass(
+        Source source,
+        LevelAccounts levelAccounts,
+        DriftFinder finder,
+        Drifts drifts,
+        Tuning tuning,
+        RandomGenerator random) {
     /** Large, because a source with no index on its subjects is read through for every page. */
     private static final int SUMS = 5000;
 
     private static final int SCANS = 20;
 
-    private final Source source;
-    private final LevelAccounts levelAccounts;
-    private final DriftFinder finder;
-    private final Drifts drifts;
-    private final Tuning tuning;
-    private final RandomGenerator random;
-
-    FirstPass(
-            Source source,
-            LevelAccounts levelAccounts,
-            DriftFinder finder,
-            Drifts drifts,
-            Tuning tuning,
-            RandomGenerator random) {
-        this.source = source;
-        this.levelAccounts = levelAccounts;
-        this.finder = finder;
-        this.drifts = drifts;
-        this.tuning = tuning;
-        this.random = random;
-    }
-
     /** What the last real run left pending stays, with its sighting. */
     Uni<Boolean> tidy(RunProgress run) {
-        return drifts.nextPage(
-                run,
-                page -> Steps.each(
-                        page.stream()
-                                .filter(drift -> run.dryRun || !drift.pending())
-                                .toList(),
-                        drifts::remove));
+        return drifts.nextPage(run, page -> Steps.each(page, drift -> run.dryRun || !drift.pending(), drifts::remove));
     }
 
     Uni<Boolean> walkSource(RunProgress run, Map<String, Resource> levels) {
@@ -71,7 +50,7 @@ final class FirstPass {
             List<AccountKey> accounts = List.copyOf(sums.keySet());
             Source.Sum last = page.size() < SUMS ? null : page.get(SUMS - 1);
             return Steps.inTurn(
-                            batches(accounts),
+                            Lists.batches(accounts, DriftFinder.BATCH),
                             batch -> levelAccounts.shares(batch).chain(shares -> {
                                 Map<AccountKey, OwnShare> read = new LinkedHashMap<>();
                                 IntStream.range(0, batch.size()).forEach(i -> read.put(batch.get(i), shares.get(i)));
@@ -122,10 +101,10 @@ final class FirstPass {
                 .map(Map.Entry::getKey)
                 .toList();
         return drifts.find(suspects)
-                .chain(known -> finder.sight(suspects.stream()
-                                .filter(account -> !known.containsKey(account)
-                                        || !known.get(account).pending())
-                                .toList())
+                .chain(known -> finder.sight(Lists.filter(
+                                suspects,
+                                account -> !known.containsKey(account)
+                                        || !known.get(account).pending()))
                         .chain(sightings -> Steps.each(List.copyOf(sightings.entrySet()), seen -> {
                             AccountKey account = seen.getKey();
                             Sighting sighting = seen.getValue();
@@ -174,11 +153,5 @@ final class FirstPass {
             }
         }
         return sums;
-    }
-
-    private static <T> List<List<T>> batches(List<T> all) {
-        return IntStream.iterate(0, from -> from < all.size(), from -> from + DriftFinder.BATCH)
-                .mapToObj(from -> all.subList(from, Math.min(all.size(), from + DriftFinder.BATCH)))
-                .toList();
     }
 }

@@ -23,21 +23,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Ration's side of a reconciliation: the levels, each subject's own share of them, and corrections on the record. */
-public final class LevelAccounts {
+public record LevelAccounts(Table table, TermsCache termsCache, Ledger ledger, Audit audit) {
     private static final String ACTOR = "reconcile";
     private static final int SCAN = 1000;
-
-    private final Table table;
-    private final TermsCache termsCache;
-    private final Ledger ledger;
-    private final Audit audit;
-
-    public LevelAccounts(Table table, TermsCache termsCache, Ledger ledger, Audit audit) {
-        this.table = table;
-        this.termsCache = termsCache;
-        this.ledger = ledger;
-        this.audit = audit;
-    }
 
     /** The resources that have no window, by name. */
     Uni<Map<String, Resource>> levels() {
@@ -50,7 +38,7 @@ public final class LevelAccounts {
 
     /** One share for each account, in order. */
     Uni<List<OwnShare>> shares(List<AccountKey> accounts) {
-        return table.getAll(accounts.stream().map(AccountKey::key).toList())
+        return table.getAll(accounts, AccountKey::key)
                 .chain(items ->
                         Steps.all(items, item -> ledger.accounts().of(item).map(LevelAccounts::share)));
     }
@@ -59,7 +47,8 @@ public final class LevelAccounts {
     Uni<Page> scan(@Nullable Item after, BiConsumer<AccountKey, OwnShare> visit) {
         return table.scan(TableKeys.ACCOUNTS, after, SCAN)
                 .call(page -> Steps.each(
-                        page.items().stream().filter(LevelAccounts::isLevel).toList(),
+                        page.items(),
+                        LevelAccounts::isLevel,
                         item -> ledger.accounts()
                                 .of(item)
                                 .invoke(account -> visit.accept(account.key(), share(account)))));

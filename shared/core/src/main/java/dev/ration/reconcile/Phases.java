@@ -10,21 +10,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a run one step on, and from each phase to the next. */
-final class Phases {
+record Phases(FirstPass firstPass, SecondPass secondPass, Tuning tuning, Time time) {
     /** The round that ends a first pass, and six more. A drift that is still unclear then waits for the next run. */
     private static final int MOST_ROUNDS = 7;
-
-    private final FirstPass firstPass;
-    private final SecondPass secondPass;
-    private final Tuning tuning;
-    private final Time time;
-
-    Phases(FirstPass firstPass, SecondPass secondPass, Tuning tuning, Time time) {
-        this.firstPass = firstPass;
-        this.secondPass = secondPass;
-        this.tuning = tuning;
-        this.time = time;
-    }
 
     Uni<Void> step(RunProgress run, Map<String, Resource> levels) {
         return switch (run.phase) {

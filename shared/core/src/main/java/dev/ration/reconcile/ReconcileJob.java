@@ -81,7 +81,7 @@ public final class ReconcileJob implements Job {
                     .filter(run -> isNightlyDue(run) || isDue(run))
                     .findFirst()
                     .map(run -> tryRun(asked, run.dryRun))
-                    .orElseGet(() -> Steps.just(Optional.empty()))
+                    .orElseGet(() -> Steps.nothing())
                     .map(report -> report.orElse(new Report(Status.IDLE, Map.of(), null)));
         });
     }
@@ -103,9 +103,8 @@ public final class ReconcileJob implements Job {
     private Uni<Optional<Report>> tryRun(Run asked, boolean dryRun) {
         return Lease.take(table, time, TableKeys.reconciliation(dryRun), Ids.draw(random), LEASE_MILLIS)
                 .chain(taken -> taken.isEmpty()
-                        ? Steps.just(Optional.empty())
-                        : Uni.createFrom()
-                                .<Report>deferred(() -> work(taken.get(), asked, dryRun))
+                        ? Steps.nothing()
+                        : Steps.deferred(() -> work(taken.get(), asked, dryRun))
                                 .eventually(() -> Steps.ifPossible(taken.get().release()))
                                 .map(Optional::of));
     }

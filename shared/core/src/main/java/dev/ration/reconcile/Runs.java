@@ -16,10 +16,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The last real run and the last dry run, as reports show them. */
-public final class Runs {
+public record Runs(Table table) {
     private static final List<Key> KEYS = List.of(TableKeys.reconciliation(false), TableKeys.reconciliation(true));
-
-    private final Table table;
 
     public enum State {
         RUNNING,
@@ -39,10 +37,6 @@ public final class Runs {
             long nextSightingAtMillis,
             Map<String, Long> counts,
             @Nullable String detail) {}
-
-    public Runs(Table table) {
-        this.table = table;
-    }
 
     /** The run that last looked at everything, of one kind if one is asked for. */
     public Uni<Optional<Summary>> last(@Nullable Boolean dryRun) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.ration.flow.Ids;
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Problem;
@@ -23,36 +24,18 @@ import org.jspecify.annotations.Nullable;
  * The second half of a run: sights each pending drift again, once to weigh what the corrections would take off and
  * once to make them. Each method does one page of drifts, and says whether there is more.
  */
-final class SecondPass {
+record SecondPass(
+        LevelAccounts levelAccounts,
+        DriftFinder finder,
+        Drifts drifts,
+        Tuning tuning,
+        Time time,
+        RandomGenerator random,
+        LongConsumer corrections) {
     private static final System.Logger LOG = System.getLogger(SecondPass.class.getName());
-
-    private final LevelAccounts levelAccounts;
-    private final DriftFinder finder;
-    private final Drifts drifts;
-    private final Tuning tuning;
-    private final Time time;
-    private final RandomGenerator random;
-    private final LongConsumer corrections;
 
     /** A drift on which a correction was just made. {@code quiet} means that nothing else had moved either side. */
     private record Made(Drift drift, boolean quiet) {}
-
-    SecondPass(
-            LevelAccounts levelAccounts,
-            DriftFinder finder,
-            Drifts drifts,
-            Tuning tuning,
-            Time time,
-            RandomGenerator random,
-            LongConsumer corrections) {
-        this.levelAccounts = levelAccounts;
-        this.finder = finder;
-        this.drifts = drifts;
-        this.tuning = tuning;
-        this.time = time;
-        this.random = random;
-        this.corrections = corrections;
-    }
 
     /** Every drift that may lower usage is weighed, young or old, or a broken view could pass the stop in pieces. */
     Uni<Boolean> weigh(RunProgress run, Map<String, Resource> levels) {
@@ -89,15 +72,14 @@ final class SecondPass {
         return drifts.nextPage(run, page -> {
             Map<AccountKey, Drift> outcome = new ConcurrentHashMap<>();
             page.forEach(drift -> outcome.put(drift.account(), drift));
-            List<Drift> due = page.stream()
-                    .filter(drift -> drift.pending()
-                            && (drift.applying() != 0 || (isRipe(drift) && (mayLower || !lowers(drift)))))
-                    .toList();
+            List<Drift> due = Lists.filter(
+                    page,
+                    drift -> drift.pending()
+                            && (drift.applying() != 0 || (isRipe(drift) && (mayLower || !lowers(drift)))));
             var work = new Work(run, levels, outcome);
             return work.sightIfMentioned(due)
-                    .chain(seen -> Steps.all(due, drift -> work.decide(drift, seen.get(drift.account()))))
-                    .chain(made -> work.lookAgain(
-                            made.stream().flatMap(Optional::stream).toList()))
+                    .chain(seen -> Steps.found(due, drift -> work.decide(drift, seen.get(drift.account()))))
+                    .chain(work::lookAgain)
                     .invoke(() -> {
                         run.count(List.copyOf(outcome.values()));
                         outcome.values().stream()
@@ -108,7 +90,7 @@ final class SecondPass {
     }
 
     private Uni<Map<AccountKey, Sighting>> sight(List<Drift> some) {
-        return finder.sight(some.stream().map(Drift::account).toList());
+        return finder.sight(Lists.map(some, Drift::account));
     }
 
     private boolean isRipe(Drift drift) {
@@ -136,9 +118,8 @@ final class SecondPass {
         }
 
         Uni<Map<AccountKey, Sighting>> sightIfMentioned(List<Drift> some) {
-            return sight(some.stream()
-                    .filter(drift -> FirstPass.mentioned(drift.account().resource(), run, levels))
-                    .toList());
+            return sight(Lists.filter(
+                    some, drift -> FirstPass.mentioned(drift.account().resource(), run, levels)));
         }
 
         /** A correction is stored before it is made, so that whoever finds it later makes that one and no other. */
@@ -153,14 +134,13 @@ final class SecondPass {
             }
             Drift decided = drift.deciding(second, certain, run.silent);
             return drifts.replace(drift, decided)
-                    .chain(ours -> ours
-                            ? apply(new Made(decided, second.wasQuietSince(drift.sighting())))
-                            : Steps.just(Optional.empty()));
+                    .chain(ours ->
+                            ours ? apply(new Made(decided, second.wasQuietSince(drift.sighting()))) : Steps.nothing());
         }
 
         /** On a busy account a correction is checked by a further sighting: a free may have met a level still at 0. */
         Uni<Void> lookAgain(List<Made> made) {
-            return sightIfMentioned(made.stream().map(Made::drift).toList())
+            return sightIfMentioned(Lists.map(made, Made::drift))
                     .chain(seen -> Steps.each(made, one -> {
                         Sighting third = seen.get(one.drift().account());
                         return follow(one.drift(), third, one.quiet() && third != null && third.isSharp());

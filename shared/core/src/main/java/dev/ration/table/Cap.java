@@ -6,7 +6,6 @@ import dev.ration.flow.Time;
 import dev.ration.problem.Code;
 import dev.ration.problem.Problem;
 import io.smallrye.mutiny.Uni;
-import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 
@@ -17,7 +16,7 @@ import java.util.random.RandomGenerator;
  * without telling it, so the bound is only ever too low, and is worked out anew from a count when it is in the way. A
  * writer leaves a claim while it writes, since a count may miss its items.
  */
-public final class Cap {
+public record Cap(Table table, Time time, RandomGenerator random, int most) {
     private static final String TAKEN = "taken";
     private static final String BOUND = "bound";
     private static final String CLAIM = "claim.";
@@ -28,19 +27,7 @@ public final class Cap {
     private static final int TRIES = 16;
     private static final int MOST_CLEARED = 32;
 
-    private final Table table;
-    private final Time time;
-    private final RandomGenerator random;
-    private final int most;
-
     private record Claim(Key key, String name, int places, Supplier<Uni<Long>> count, Problem full) {}
-
-    public Cap(Table table, Time time, RandomGenerator random, int most) {
-        this.table = table;
-        this.time = time;
-        this.random = random;
-        this.most = most;
-    }
 
     /**
      * Runs writes that add up to {@code places} items, or fails with {@code full}.
@@ -56,8 +43,7 @@ public final class Cap {
                 new Update(key).remove(claim.name()).when(Condition.exists()).repeatable()));
         // After an outage a write may yet land, so the claim is left to lapse.
         return take(claim, 1)
-                .chain(() -> Uni.createFrom()
-                        .<T>deferred(writes::get)
+                .chain(() -> Steps.deferred(writes::get)
                         .onFailure(Problem.class)
                         .call(release)
                         .call(release));
@@ -74,7 +60,7 @@ public final class Cap {
             }
             return bound(claim, item)
                     .chain(bound -> item.number(TAKEN) + claim.places() > bound
-                            ? Steps.just(Optional.<Item>empty())
+                            ? Steps.nothing()
                             : table.update(taking(claim, item, bound)))
                     .chain(taken -> taken.isPresent()
                             ? Steps.done()
@@ -102,7 +88,7 @@ public final class Cap {
                 .add(TAKEN, claim.places())
                 .set(BOUND, bound)
                 .set(claim.name(), time.nowMillis())
-                .when(Condition.all(Condition.atMost(TAKEN, bound - claim.places()), Condition.absent(claim.name())))
+                .when(Condition.atMost(TAKEN, bound - claim.places()), Condition.absent(claim.name()))
                 .repeatable();
         item.namesAfter(CLAIM).stream()
                 .filter(name -> hasLapsed(item, name))

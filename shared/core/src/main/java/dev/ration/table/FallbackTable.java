@@ -7,15 +7,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads from a replica while the home table is down. A replica lags, so only configuration is read this way. */
-public final class FallbackTable implements Table {
-    private final Table home;
-    private final Table replica;
-
-    public FallbackTable(Table home, Table replica) {
-        this.home = home;
-        this.replica = replica;
-    }
-
+public record FallbackTable(Table home, Table replica) implements Table {
     @Override
     public Uni<Item> get(Key key) {
         return read(table -> table.get(key));

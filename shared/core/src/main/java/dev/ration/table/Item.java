@@ -25,7 +25,11 @@ public record Item(Key key, Map<String, Object> values) {
 
     /** A missing number is 0, as it is to an addition in the table. */
     public long number(String name) {
-        return has(name) ? get(name, Long.class) : 0;
+        return number(name, 0);
+    }
+
+    public long number(String name, long otherwise) {
+        return has(name) ? get(name, Long.class) : otherwise;
     }
 
     public boolean flag(String name) {

@@ -1,5 +1,6 @@
 package dev.ration.table;
 
+import dev.ration.flow.Lists;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -8,6 +9,6 @@ import org.jspecify.annotations.Nullable;
 public record Listing<T>(List<T> entries, @Nullable String next) {
     /** The page may come out empty before the end. */
     public Listing<T> only(Predicate<T> wanted) {
-        return new Listing<>(entries.stream().filter(wanted).toList(), next);
+        return new Listing<>(Lists.filter(entries, wanted), next);
     }
 }

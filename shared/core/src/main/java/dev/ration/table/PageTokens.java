@@ -39,6 +39,11 @@ public final class PageTokens {
         return Item.missing(new Key(decode(parts[0]), decode(parts[1])));
     }
 
+    /** For one that is well formed, but from another listing. */
+    public static Problem foreign() {
+        return Problem.invalid("is not a page token of this listing").at("next");
+    }
+
     private static Problem malformed() {
         return Problem.invalid("is not a page token that a listing gave").at("next");
     }

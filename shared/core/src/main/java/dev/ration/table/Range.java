@@ -1,7 +1,5 @@
 package dev.ration.table;
 
-import dev.ration.problem.Problem;
-
 /**
  * The items of one partition whose sort keys lie between two bounds, both included.
  *
@@ -42,7 +40,7 @@ public record Range(String partition, String from, String to, boolean descending
     public Item resume(String token) {
         var key = new Key(partition, PageTokens.decode(token));
         if (!holds(key)) {
-            throw Problem.invalid("is not a page token of this listing").at("next");
+            throw PageTokens.foreign();
         }
         return Item.missing(key);
     }

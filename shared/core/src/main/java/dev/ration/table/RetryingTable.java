@@ -8,17 +8,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Tries again after a passing fault, a few times, for every call that is safe to send twice. */
-public final class RetryingTable implements Table {
+public record RetryingTable(Table table, Time time) implements Table {
     private static final int TRIES = 4;
     private static final long FIRST_PAUSE_MILLIS = 15;
-
-    private final Table table;
-    private final Time time;
-
-    public RetryingTable(Table table, Time time) {
-        this.table = table;
-        this.time = time;
-    }
 
     @Override
     public Limits limits() {

@@ -1,13 +1,11 @@
 package dev.ration.table;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import io.smallrye.mutiny.Uni;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -59,30 +57,39 @@ public interface Table {
         return Steps.all(keys, PAGE, this::get);
     }
 
+    default <A> Uni<List<Item>> getAll(List<A> inputs, Function<A, Key> key) {
+        return getAll(Lists.map(inputs, key));
+    }
+
+    /** The item after the write or, if the condition failed, as it then stands. */
+    default Uni<Item> updateOrGet(Update update) {
+        return update(update).chain(written -> written.isPresent() ? Steps.just(written.get()) : get(update.key()));
+    }
+
     default Uni<Void> delete(Key key) {
         return delete(key, Condition.ALWAYS).replaceWithVoid();
     }
 
     /** Visits a range page by page, in bounded memory. */
     default Uni<Void> pages(Range range, Function<List<Item>, Uni<?>> visit) {
-        return Uni.createFrom().deferred(() -> {
-            var place = new AtomicReference<>(new Page(List.of(), null));
-            return Steps.repeat(() -> query(range, requireNonNull(place.get()).last(), PAGE)
-                    .invoke(place::set)
-                    .call(page -> visit.apply(page.items()))
-                    .map(page -> page.last() != null));
-        });
+        return Page.follow(null, after -> query(range, after, PAGE).call(page -> visit.apply(page.items())), () -> true)
+                .replaceWithVoid();
+    }
+
+    /** As {@link #pages}, with the items of a page visited side by side. */
+    default Uni<Void> forEach(Range range, Function<Item, Uni<?>> visit) {
+        return pages(range, items -> Steps.each(items, visit));
     }
 
     /** The whole of a range that is known to be small. */
     default Uni<List<Item>> queryAll(Range range) {
-        return Uni.createFrom().deferred(() -> {
+        return Steps.deferred(() -> {
             List<Item> found = new ArrayList<>();
             return pages(range, items -> Steps.just(found.addAll(items))).replaceWith(found);
         });
     }
 
     default Uni<Void> deleteAll(Range range) {
-        return pages(range, items -> Steps.each(items, item -> delete(item.key())));
+        return forEach(range, item -> delete(item.key()));
     }
 }

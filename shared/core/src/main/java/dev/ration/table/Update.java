@@ -65,9 +65,9 @@ public final class Update {
         return set(Schema.TTL, millis / Time.SECOND + 1);
     }
 
-    /** Adds a condition to those already given. */
-    public Update when(Condition more) {
-        condition = Condition.all(condition, more);
+    /** Adds conditions to those already given. */
+    public Update when(Condition... more) {
+        condition = Condition.all(condition, more.length == 1 ? more[0] : Condition.all(more));
         return this;
     }
 

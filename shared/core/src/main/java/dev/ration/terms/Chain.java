@@ -48,9 +48,9 @@ public record Chain(List<Terms> terms) {
                 Resource.Counting.EXACT,
                 resource().unit());
         long none = Amounts.UNLIMITED;
-        return new Chain(terms.stream()
-                .map(each -> new Terms(each.profile(), level, null, none, none, none, Window.FOREVER, true, List.of()))
-                .toList());
+        return new Chain(Lists.map(
+                terms,
+                each -> new Terms(each.profile(), level, null, none, none, none, Window.FOREVER, true, List.of())));
     }
 
     public boolean hasCredits() {

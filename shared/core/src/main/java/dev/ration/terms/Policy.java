@@ -120,6 +120,13 @@ public record Policy(Scope scope, long limit, Given given, boolean shadow) {
         return fields;
     }
 
+    /** With those that it has from its resource. */
+    public Map<String, Object> fields(Resource resource) {
+        Map<String, Object> fields = fields();
+        fields.putAll(resource.fields());
+        return fields;
+    }
+
     private static List<Integer> thresholds(String stored) {
         return stored.isEmpty()
                 ? List.of()

@@ -41,7 +41,7 @@ public record SubjectRecord(
         for (Item item : items) {
             Key key = item.key();
             if (TableKeys.isProfile(key)) {
-                profile = item.read(stored -> Profile.read(subject, stored));
+                profile = Profile.read(subject, item);
                 restartedAt = item.read(Restart::atMillis);
             } else if (TableKeys.isPolicy(key)) {
                 String resource = TableKeys.resourceOf(key);

@@ -1,5 +1,6 @@
 package dev.ration.terms;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.terms.cache.Cached;
 import dev.ration.terms.subject.Profile;
@@ -52,7 +53,7 @@ public final class Supposition {
                     .orElse(null);
             return new Supposed(
                     Terms.of(policySet, lineage.get(0), resource, plan, null, nowMillis, nowMillis),
-                    lineage.stream().map(each -> each.profile().subject()).toList());
+                    Lists.map(lineage, each -> each.profile().subject()));
         });
     }
 

@@ -1,5 +1,6 @@
 package dev.ration.terms;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.SharedRuns;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
@@ -132,9 +133,8 @@ public final class TermsCache {
     /** Puts the chain's present windows on record. Call it before a charge, and use the chain that it gives. */
     public Uni<Chain> open(Chain chain) {
         long now = time.nowMillis();
-        List<Terms> unopened = chain.terms().stream()
-                .filter(terms -> !terms.windowOpen() && terms.window().contains(now))
-                .toList();
+        List<Terms> unopened = Lists.filter(
+                chain.terms(), terms -> !terms.windowOpen() && terms.window().contains(now));
         if (unopened.isEmpty()) {
             return Steps.just(chain);
         }

@@ -83,7 +83,16 @@ final class Service {
         jobs = Map.of(
                 "expire", new ExpireJob(table, ledger, reviews, changes, rules, workers, time),
                 "flush", flush,
-                "rollover", new Rollover(table, termsCache, ledger.accounts(), flush, workers, time, Time.DAY));
+                "rollover",
+                        new Rollover(
+                                table,
+                                termsCache,
+                                ledger.accounts(),
+                                flush,
+                                ledger.reportIndex(),
+                                workers,
+                                time,
+                                Time.DAY));
     }
 
     Uni<Job.Report> run(String job, long millis) {

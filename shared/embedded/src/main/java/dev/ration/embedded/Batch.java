@@ -1,5 +1,6 @@
 package dev.ration.embedded;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Time;
 import dev.ration.table.Condition;
 import dev.ration.table.Evaluator;
@@ -172,12 +173,8 @@ final class Batch {
         // RocksDB counts every put, so no later batch can come to one of these numbers.
         long number = database.rocks.getLatestSequenceNumber();
         for (Map.Entry<Long, List<byte[]>> minute : byMinute.entrySet()) {
-            List<byte[]> keys = minute.getValue();
-            for (int from = 0; from < keys.size(); from += KEYS_IN_LAPSE_ENTRY) {
-                batch.put(
-                        database.lapses,
-                        Layout.lapse(minute.getKey(), number++),
-                        Layout.list(keys.subList(from, Math.min(keys.size(), from + KEYS_IN_LAPSE_ENTRY))));
+            for (List<byte[]> keys : Lists.batches(minute.getValue(), KEYS_IN_LAPSE_ENTRY)) {
+                batch.put(database.lapses, Layout.lapse(minute.getKey(), number++), Layout.list(keys));
             }
         }
     }

@@ -98,7 +98,7 @@ public final class EmbeddedTable implements Table, AutoCloseable {
 
     @Override
     public Uni<Item> get(Key key) {
-        return Uni.createFrom().deferred(() -> {
+        return Steps.deferred(() -> {
             reads.accept(1);
             Item cached = storage.cache.get(key);
             return cached != null ? Steps.just(cached) : reader.call(round -> round.get(key));

@@ -1,7 +1,7 @@
 package dev.ration.embedded;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.ration.flow.Caches;
 import dev.ration.table.Item;
 import dev.ration.table.Key;
 import java.util.Set;
@@ -26,11 +26,7 @@ final class ItemCache {
     private record Decoded(Item item, int bytes) {}
 
     ItemCache(long bytes) {
-        entries = Caffeine.newBuilder()
-                .executor(Runnable::run)
-                .maximumWeight(bytes)
-                .weigher(ItemCache::bytes)
-                .build();
+        entries = Caches.ofWeight(bytes, ItemCache::bytes);
     }
 
     /** Null for an item that is being written: a query may already have shown what it is about to be. */

@@ -1,5 +1,6 @@
 package dev.ration.embedded;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Time;
 import dev.ration.table.Item;
 import dev.ration.table.Key;
@@ -76,9 +77,7 @@ final class Reads implements AutoCloseable {
             items.seek(last != null && ofKind.test(last) ? Layout.justAfter(last) : start);
             Page read = page(items, RocksIterator::next, ofKind, limit);
             return new Page(
-                    read.items().stream()
-                            .filter(item -> item.key().partition().startsWith(partitionPrefix))
-                            .toList(),
+                    Lists.filter(read.items(), item -> item.key().partition().startsWith(partitionPrefix)),
                     read.last());
         }
     }

@@ -5,8 +5,7 @@ import dev.ration.flow.Time;
 import dev.ration.jobs.JobLog;
 import dev.ration.jobs.ShardedJob;
 import io.smallrye.mutiny.Uni;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.IdentityHashMap;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class Backlogs {
     private static final long KEPT_MILLIS = 5 * Time.SECOND;
 
-    private final Map<ShardedJob, Reading> readings = new HashMap<>();
+    private final IdentityHashMap<ShardedJob, Reading> readings = new IdentityHashMap<>();
 
     private record Reading(long atMillis, JobLog.@Nullable LastRun after, CompletableFuture<Long> oldestMillis) {}
 

@@ -1,6 +1,7 @@
 package dev.ration.api;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.ration.flow.Lists;
 import dev.ration.problem.Code;
 import dev.ration.problem.Outage;
 import dev.ration.problem.Problem;
@@ -53,12 +54,22 @@ public record Reply(int status, String contentType, Map<String, String> headers,
 
     /** An array if the request was one, and else the only entry. */
     public static <T> Reply oneOrMany(JsonNode request, List<T> entries, Function<T, Object> entry) {
-        return json(200, request.isArray() ? entries.stream().map(entry).toList() : entry.apply(entries.get(0)));
+        return json(200, request.isArray() ? Lists.map(entries, entry) : entry.apply(entries.get(0)));
     }
 
+    /** A listing that has one page. */
+    public static <T> Reply listing(String name, List<T> all, Function<T, Object> entry) {
+        return listing(name, new Listing<>(all, null), entry);
+    }
+
+    /** Written entry by entry, since a page can take megabytes. */
     public static <T> Reply listing(String name, Listing<T> listing, Function<T, Object> entry) {
         return object(200, out -> {
-            out.writeObjectField(name, listing.entries().stream().map(entry).toList());
+            out.writeArrayFieldStart(name);
+            for (T each : listing.entries()) {
+                out.writeObject(entry.apply(each));
+            }
+            out.writeEndArray();
             out.writeStringField("next", listing.next());
         });
     }

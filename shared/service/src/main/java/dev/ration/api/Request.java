@@ -71,10 +71,6 @@ public record Request(
 
     /** The {@code {id}} of the path. */
     public String id() {
-        try {
-            return Ids.parse(pathValues.get(0));
-        } catch (Problem problem) {
-            throw problem.at("id");
-        }
+        return Problem.blaming("id", () -> Ids.parse(pathValues.get(0)));
     }
 }

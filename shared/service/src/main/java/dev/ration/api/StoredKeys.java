@@ -70,7 +70,7 @@ public final class StoredKeys {
                 KIND,
                 entry -> table.get(TableKeys.storedKey(
                                 String.valueOf(entry.change().about("id"))))
-                        .map(item -> entry.change().after().isEmpty() ? !item.exists() : entry.made(item)),
+                        .map(entry::madeOrDeleted),
                 change -> Steps.done());
     }
 

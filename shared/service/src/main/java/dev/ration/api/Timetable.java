@@ -13,21 +13,13 @@ import io.smallrye.mutiny.Uni;
 import org.jspecify.annotations.Nullable;
 
 /** When a server runs each job, and with how many workers. */
-public final class Timetable {
+public record Timetable(Jobs jobs, Time time) {
     private static final long RUN_MILLIS = 50 * Time.SECOND;
 
     /** Of one job. They share the server's processor and connections with its callers. */
     private static final int MOST_WORKERS = 2;
 
     private static final System.Logger LOG = System.getLogger(Timetable.class.getName());
-
-    private final Jobs jobs;
-    private final Time time;
-
-    public Timetable(Jobs jobs, Time time) {
-        this.jobs = jobs;
-        this.time = time;
-    }
 
     /** How often {@link #tick} is to be called. */
     public static long tickMillis(Operation job) {

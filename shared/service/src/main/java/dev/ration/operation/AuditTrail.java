@@ -14,14 +14,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Lists who changed what, newest first. */
-public final class AuditTrail implements Handler {
+public record AuditTrail(Audit audit) implements Handler {
     private static final int PAGE = 100;
-
-    private final Audit audit;
-
-    public AuditTrail(Audit audit) {
-        this.audit = audit;
-    }
 
     @Override
     public Uni<Reply> handle(Request request) {

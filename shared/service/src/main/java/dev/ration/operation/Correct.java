@@ -23,16 +23,8 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Sets usage, on the record. */
-public final class Correct implements Handler {
+public record Correct(Quotas quotas, TermsCache termsCache) implements Handler {
     private static final List<String> FIELDS = List.of("subject", "resource", "used", "reason", "silent");
-
-    private final Quotas quotas;
-    private final TermsCache termsCache;
-
-    public Correct(Quotas quotas, TermsCache termsCache) {
-        this.quotas = quotas;
-        this.termsCache = termsCache;
-    }
 
     @Override
     public Uni<Reply> handle(Request request) {

@@ -21,19 +21,9 @@ import java.util.Map;
 import java.util.random.RandomGenerator;
 
 /** Gives, lists and voids credits. */
-public final class CreditRoutes {
+public record CreditRoutes(Credits credits, Time time, RandomGenerator random) {
     private static final List<String> FIELDS =
             List.of("subject", "resource", "amount", "validUntil", "validFor", "reason", "id");
-
-    private final Credits credits;
-    private final Time time;
-    private final RandomGenerator random;
-
-    public CreditRoutes(Credits credits, Time time, RandomGenerator random) {
-        this.credits = credits;
-        this.time = time;
-        this.random = random;
-    }
 
     public Uni<Reply> give(Request request) {
         Fields fields = request.fields(FIELDS);

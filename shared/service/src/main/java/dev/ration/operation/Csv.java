@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
+import dev.ration.flow.Lists;
 import dev.ration.table.Listing;
 import dev.ration.wire.CsvText;
 import java.util.List;
@@ -26,8 +27,7 @@ public final class Csv {
     }
 
     static <T> Reply reply(List<String> columns, Listing<T> listing, Function<T, Map<String, ?>> fields) {
-        String text = CsvText.write(
-                columns, true, listing.entries().stream().map(fields).toList());
+        String text = CsvText.write(columns, true, Lists.map(listing.entries(), fields));
         var reply = new Reply(200, CsvText.CONTENT_TYPE, Map.of(), text.getBytes(UTF_8));
         return listing.next() == null ? reply : reply.withHeader(NEXT, listing.next());
     }

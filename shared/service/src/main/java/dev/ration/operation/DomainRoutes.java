@@ -6,7 +6,7 @@ import dev.ration.envoy.Domain;
 import dev.ration.envoy.DomainLimiter;
 import dev.ration.envoy.Domains;
 import dev.ration.envoy.EnvoyCall;
-import dev.ration.table.Listing;
+import dev.ration.flow.Lists;
 import dev.ration.wire.DomainJson;
 import dev.ration.wire.EnvoyJson;
 import io.smallrye.mutiny.Uni;
@@ -18,8 +18,7 @@ public record DomainRoutes(Domains domains, DomainLimiter limiter) {
         return domains.list()
                 .map(all -> Reply.listing(
                         "domains",
-                        new Listing<>(all, null)
-                                .only(domain -> request.scope().apis().includes(domain.name())),
+                        Lists.filter(all, domain -> request.scope().apis().includes(domain.name())),
                         DomainJson::write));
     }
 

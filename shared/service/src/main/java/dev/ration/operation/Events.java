@@ -19,15 +19,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /** Counts work already served. One bad event is rejected by itself, so that it cannot hold up the rest. */
-public final class Events implements Handler {
-    private final Intake intake;
-    private final Time time;
-
-    public Events(Intake intake, Time time) {
-        this.intake = intake;
-        this.time = time;
-    }
-
+public record Events(Intake intake, Time time) implements Handler {
     @Override
     public Uni<Reply> handle(Request request) {
         List<Fields> entries =

@@ -16,25 +16,12 @@ import java.util.Map;
 /**
  * The rate limit for a proxy that asks before it passes a request on. Proxies forward the end caller's headers unless
  * told otherwise, so a header is believed only once a setting names it.
+ *
+ * <p>Each map gives the header, or an empty text, by the name of the field or label that it fills.
  */
-public final class ForwardAuth implements Handler {
-    private final RateLimit rateLimit;
-    private final Addresses addresses;
-    private final Map<String, String> fieldHeaders;
-    private final Map<String, String> labelHeaders;
-
-    /** Each map gives the header, or an empty text, by the name of the field or label that it fills. */
-    public ForwardAuth(
-            RateLimit rateLimit,
-            Addresses addresses,
-            Map<String, String> fieldHeaders,
-            Map<String, String> labelHeaders) {
-        this.rateLimit = rateLimit;
-        this.addresses = addresses;
-        this.fieldHeaders = fieldHeaders;
-        this.labelHeaders = labelHeaders;
-    }
-
+public record ForwardAuth(
+        RateLimit rateLimit, Addresses addresses, Map<String, String> fieldHeaders, Map<String, String> labelHeaders)
+        implements Handler {
     @Override
     public Uni<Reply> handle(Request request) {
         ObjectNode fields = LabelsJson.query(request.rawQuery());
@@ -50,11 +37,7 @@ public final class ForwardAuth implements Handler {
         String value =
                 header.isEmpty() || call.has(field) ? null : request.headers().get(header);
         if (value != null && !value.isEmpty()) {
-            try {
-                call.put(field, Urls.text(value));
-            } catch (Problem problem) {
-                throw problem.at(header);
-            }
+            call.put(field, Problem.blaming(header, () -> Urls.text(value)));
         }
     }
 }

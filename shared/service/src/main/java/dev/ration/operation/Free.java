@@ -10,13 +10,7 @@ import dev.ration.wire.StandingJson;
 import io.smallrye.mutiny.Uni;
 
 /** Lowers usage, as when a file is deleted or failed work is refunded. */
-public final class Free implements Handler {
-    private final Frees frees;
-
-    public Free(Frees frees) {
-        this.frees = frees;
-    }
-
+public record Free(Frees frees) implements Handler {
     @Override
     public Uni<Reply> handle(Request request) {
         Fields fields = request.fields(Consume.FIELDS);

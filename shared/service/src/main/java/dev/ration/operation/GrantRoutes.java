@@ -20,19 +20,9 @@ import java.util.Map;
 import java.util.random.RandomGenerator;
 
 /** Gives, lists and revokes grants. */
-public final class GrantRoutes {
+public record GrantRoutes(Grants grants, Time time, RandomGenerator random) {
     private static final List<String> FIELDS =
             List.of("subject", "resource", "amount", "validUntil", "validFor", "reason", "id");
-
-    private final Grants grants;
-    private final Time time;
-    private final RandomGenerator random;
-
-    public GrantRoutes(Grants grants, Time time, RandomGenerator random) {
-        this.grants = grants;
-        this.time = time;
-        this.random = random;
-    }
 
     public Uni<Reply> give(Request request) {
         Fields fields = request.fields(FIELDS);

@@ -13,15 +13,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Loads many subjects and their usage. */
-public final class Import implements Handler {
-    private final Imports imports;
-    private final Plans plans;
-
-    public Import(Imports imports, Plans plans) {
-        this.imports = imports;
-        this.plans = plans;
-    }
-
+public record Import(Imports imports, Plans plans) implements Handler {
     @Override
     public Uni<Reply> handle(Request request) {
         boolean parentsLater = request.query("parentsLater").flag("parentsLater");

@@ -3,6 +3,7 @@ package dev.ration.operation;
 import dev.ration.api.Jobs;
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
+import dev.ration.flow.Lists;
 import dev.ration.flow.Time;
 import dev.ration.jobs.Job;
 import dev.ration.jobs.JobLog;
@@ -22,17 +23,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Runs jobs on request, and shows their last runs, their backlogs, and what holds them up. */
-public final class JobRoutes {
+public record JobRoutes(Jobs jobs, Time time) {
     private static final List<String> FLAGS = List.of("dryRun", "approve", "silent");
     private static final long LONGEST_RUN_MILLIS = 10 * Time.MINUTE;
-
-    private final Jobs jobs;
-    private final Time time;
-
-    public JobRoutes(Jobs jobs, Time time) {
-        this.jobs = jobs;
-        this.time = time;
-    }
 
     /** The job that a request names. */
     public static Operation job(Request request) {
@@ -76,15 +69,14 @@ public final class JobRoutes {
         Map<String, Long> backlog = new TreeMap<>();
         oldestDueMillis.forEach((job, millis) -> backlog.put(job, Jobs.backlogSeconds(millis, now)));
         Map<String, Object> fields = new LinkedHashMap<>();
-        fields.put("jobs", runs.stream().map(JobRoutes::json).toList());
+        fields.put("jobs", Lists.map(runs, JobRoutes::json));
         fields.put("backlogSeconds", backlog);
         fields.put(
                 "overdue",
                 Jobs.overdue(runs, now).stream().map(Operation::keyword).toList());
         // What waits for a flush is listed in Redis alone, and on every node of it.
         fields.put("redis", backlog.containsKey(Operation.FLUSH.keyword()) ? "up" : "down");
-        fields.put(
-                "failingChannels", failing.stream().map(JobRoutes::channelJson).toList());
+        fields.put("failingChannels", Lists.map(failing, JobRoutes::channelJson));
         return fields;
     }
 

@@ -9,7 +9,6 @@ import dev.ration.api.StoredKeys;
 import dev.ration.flow.Time;
 import dev.ration.problem.Problem;
 import dev.ration.rate.RuleScope;
-import dev.ration.table.Listing;
 import dev.ration.terms.Resource;
 import dev.ration.value.Durations;
 import dev.ration.value.Names;
@@ -47,7 +46,7 @@ public record KeyRoutes(StoredKeys keys, Time time) {
 
     public Uni<Reply> list(Request request) {
         request.query();
-        return keys.list().map(all -> Reply.listing("keys", new Listing<>(all, null), KeyRoutes::json));
+        return keys.list().map(all -> Reply.listing("keys", all, KeyRoutes::json));
     }
 
     public Uni<Reply> revoke(Request request) {

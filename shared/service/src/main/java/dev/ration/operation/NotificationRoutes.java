@@ -15,15 +15,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Lists a subject's notifications, and shows and resends the deliveries that were given up. */
-public final class NotificationRoutes {
-    private final Notifications notifications;
-    private final Undelivered undelivered;
-
-    public NotificationRoutes(Notifications notifications, Undelivered undelivered) {
-        this.notifications = notifications;
-        this.undelivered = undelivered;
-    }
-
+public record NotificationRoutes(Notifications notifications, Undelivered undelivered) {
     public Uni<Reply> list(Request request) {
         Fields query = request.query("subject", "next", "limit");
         return notifications

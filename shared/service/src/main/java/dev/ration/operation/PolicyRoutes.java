@@ -20,15 +20,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Writes, lists and deletes policies. */
-public final class PolicyRoutes {
-    private final Policies policies;
-    private final Plans plans;
-
-    public PolicyRoutes(Policies policies, Plans plans) {
-        this.policies = policies;
-        this.plans = plans;
-    }
-
+public record PolicyRoutes(Policies policies, Plans plans) {
     public Uni<Reply> put(Request request) {
         boolean preview = request.query("preview").flag("preview");
         JsonNode body = request.json();

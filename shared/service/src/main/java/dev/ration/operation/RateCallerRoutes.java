@@ -2,6 +2,7 @@ package dev.ration.operation;
 
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
+import dev.ration.flow.Lists;
 import dev.ration.problem.Problem;
 import dev.ration.rate.ActivityStore.Ranking;
 import dev.ration.rate.ActivityStore.Row;
@@ -16,15 +17,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 
 /** Shows who calls and is throttled most, and resets a caller. */
-public final class RateCallerRoutes {
-    private final RateResets resets;
-    private final RateActivity activity;
-
-    public RateCallerRoutes(RateResets resets, RateActivity activity) {
-        this.resets = resets;
-        this.activity = activity;
-    }
-
+public record RateCallerRoutes(RateResets resets, RateActivity activity) {
     public Uni<Reply> resetByPath(Request request) {
         return reset(request, RateCalls.inPath(request, List.of("ip", "labels")));
     }
@@ -53,19 +46,16 @@ public final class RateCallerRoutes {
     private Uni<Reply> reset(Request request, RateCall call) {
         request.scope().api(call.api());
         return resets.reset(request.actor(), call, request.scope().apis())
-                .map(bys -> Reply.json(
-                        200, Map.of("reset", bys.stream().map(Object::toString).toList())));
+                .map(bys -> Reply.json(200, Map.of("reset", Lists.map(bys, Object::toString))));
     }
 
     private static List<Map<String, Object>> rows(List<Row> rows) {
-        return rows.stream()
-                .map(row -> {
-                    Map<String, Object> fields = new LinkedHashMap<>();
-                    fields.put("caller", row.caller());
-                    fields.put("api", row.api());
-                    fields.put("count", row.count());
-                    return fields;
-                })
-                .toList();
+        return Lists.map(rows, row -> {
+            Map<String, Object> fields = new LinkedHashMap<>();
+            fields.put("caller", row.caller());
+            fields.put("api", row.api());
+            fields.put("count", row.count());
+            return fields;
+        });
     }
 }

@@ -82,10 +82,7 @@ final class RateCalls {
     }
 
     private static String pathValue(Request request, int index, String name) {
-        try {
-            return RuleScope.parseName(request.pathValues().get(index));
-        } catch (Problem problem) {
-            throw problem.at(name);
-        }
+        return Problem.blaming(
+                name, () -> RuleScope.parseName(request.pathValues().get(index)));
     }
 }

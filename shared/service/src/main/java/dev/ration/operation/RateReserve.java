@@ -17,21 +17,9 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Reserves a call whose cost is known only afterwards, or that holds a slot, and ends it. */
-public final class RateReserve {
+public record RateReserve(RateReservations reservations, RateLimit rateLimit, Addresses addresses, Time time) {
     private static final List<String> FIELDS = Stream.concat(RateCalls.FIELDS.stream(), Stream.of("ttl", "id", "lease"))
             .toList();
-
-    private final RateReservations reservations;
-    private final RateLimit rateLimit;
-    private final Addresses addresses;
-    private final Time time;
-
-    public RateReserve(RateReservations reservations, RateLimit rateLimit, Addresses addresses, Time time) {
-        this.reservations = reservations;
-        this.rateLimit = rateLimit;
-        this.addresses = addresses;
-        this.time = time;
-    }
 
     public Uni<Reply> reserve(Request request) {
         Fields fields = request.fields(FIELDS);

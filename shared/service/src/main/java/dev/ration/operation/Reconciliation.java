@@ -3,6 +3,7 @@ package dev.ration.operation;
 import dev.ration.api.Handler;
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
+import dev.ration.flow.Lists;
 import dev.ration.reconcile.Drifts;
 import dev.ration.reconcile.Runs;
 import dev.ration.table.Table;
@@ -11,13 +12,7 @@ import dev.ration.wire.ReconciliationJson;
 import io.smallrye.mutiny.Uni;
 
 /** The last reconciliation, with a page of its drifts. */
-public final class Reconciliation implements Handler {
-    private final Table table;
-
-    public Reconciliation(Table table) {
-        this.table = table;
-    }
-
+public record Reconciliation(Table table) implements Handler {
     @Override
     public Uni<Reply> handle(Request request) {
         Fields query = request.query("dryRun", "next", "limit");
@@ -30,11 +25,7 @@ public final class Reconciliation implements Handler {
                         .map(page -> Reply.object(200, out -> {
                             out.writeObjectField(
                                     "run", run.map(ReconciliationJson::run).orElse(null));
-                            out.writeObjectField(
-                                    "drifts",
-                                    page.entries().stream()
-                                            .map(ReconciliationJson::drift)
-                                            .toList());
+                            out.writeObjectField("drifts", Lists.map(page.entries(), ReconciliationJson::drift));
                             out.writeStringField("next", page.next());
                         })));
     }

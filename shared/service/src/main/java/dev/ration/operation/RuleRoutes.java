@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.ration.admin.Plans;
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
+import dev.ration.flow.Lists;
 import dev.ration.flow.SharedRuns;
 import dev.ration.rate.RateRule;
 import dev.ration.rate.RateRules;
@@ -15,6 +16,7 @@ import io.smallrye.mutiny.Uni;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Lists, writes and deletes rate rules. */
 public final class RuleRoutes {
@@ -37,13 +39,11 @@ public final class RuleRoutes {
             request.scope().api(query.required("api", RuleScope::parseName));
         }
         Names apis = request.scope().apis();
+        Predicate<RateRule> asked = rule -> apis.includes(rule.scope().api())
+                && filed(rule.scope()).entrySet().containsAll(wanted.entrySet());
         return listings.joinNext(
                 List.of(wanted, apis),
-                () -> rules.list()
-                        .map(all -> listing(all.stream()
-                                .filter(rule -> apis.includes(rule.scope().api()))
-                                .filter(rule -> filed(rule.scope()).entrySet().containsAll(wanted.entrySet()))
-                                .toList())));
+                () -> rules.list().map(all -> Reply.listing("rules", Lists.filter(all, asked), RuleJson::write)));
     }
 
     public Uni<Reply> put(Request request) {
@@ -67,16 +67,5 @@ public final class RuleRoutes {
         Map<String, String> fields = scope.flat();
         fields.put("by", scope.by().toString());
         return fields;
-    }
-
-    private static Reply listing(List<RateRule> rules) {
-        return Reply.object(200, out -> {
-            out.writeArrayFieldStart("rules");
-            for (RateRule rule : rules) {
-                out.writeObject(RuleJson.write(rule));
-            }
-            out.writeEndArray();
-            out.writeNullField("next");
-        });
     }
 }

@@ -23,17 +23,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Writes, shows and deletes subjects. */
-public final class SubjectRoutes {
-    private final Subjects subjects;
-    private final Erasure erasure;
-    private final Plans plans;
-
-    public SubjectRoutes(Subjects subjects, Erasure erasure, Plans plans) {
-        this.subjects = subjects;
-        this.erasure = erasure;
-        this.plans = plans;
-    }
-
+public record SubjectRoutes(Subjects subjects, Erasure erasure, Plans plans) {
     public Uni<Reply> put(Request request) {
         boolean preview = request.query("preview").flag("preview");
         JsonNode body = request.json();

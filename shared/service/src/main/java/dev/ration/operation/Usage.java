@@ -19,22 +19,16 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A subject's standing for each resource, and the terms behind it. */
-public final class Usage implements Handler {
-    private final Quotas quotas;
-
-    public Usage(Quotas quotas) {
-        this.quotas = quotas;
-    }
-
+public record Usage(Quotas quotas) implements Handler {
     @Override
     public Uni<Reply> handle(Request request) {
         Subject subject = request.query("subject").required("subject", Subject::parse);
         return quotas.usage(subject)
-                .map(all -> all.stream()
-                        .filter(standing -> request.scope()
+                .map(all -> Lists.filter(
+                        all,
+                        standing -> request.scope()
                                 .resources()
-                                .includes(standing.terms().resource().name()))
-                        .toList())
+                                .includes(standing.terms().resource().name())))
                 .map(usage -> Reply.text(200, out -> {
                     out.first("subject").string(subject.name());
                     if (usage.stream().anyMatch(Standing::degraded)) {

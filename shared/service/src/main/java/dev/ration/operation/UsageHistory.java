@@ -18,17 +18,11 @@ import java.util.List;
 import java.util.Map;
 
 /** A subject's history for one resource, as JSON or, by {@code Accept}, as CSV. */
-public final class UsageHistory implements Handler {
+public record UsageHistory(History history) implements Handler {
     private static final int JSON_PAGE = 500;
 
     /** Enough for 400 days of hours, since a file has nowhere to say that there is more. */
     private static final int CSV_PAGE = 10_000;
-
-    private final History history;
-
-    public UsageHistory(History history) {
-        this.history = history;
-    }
 
     @Override
     public Uni<Reply> handle(Request request) {

@@ -3,6 +3,7 @@ package dev.ration.operation;
 import dev.ration.api.Handler;
 import dev.ration.api.Reply;
 import dev.ration.api.Request;
+import dev.ration.flow.Lists;
 import dev.ration.problem.Problem;
 import dev.ration.quota.report.Order;
 import dev.ration.quota.report.Reports;
@@ -15,15 +16,9 @@ import io.smallrye.mutiny.Uni;
 import java.math.BigDecimal;
 
 /** A resource's accounts, largest first, as JSON or, by {@code Accept}, as CSV. */
-public final class UsageReport implements Handler {
+public record UsageReport(Reports reports) implements Handler {
     /** With the longest names, this fits a function's answer. */
     private static final int CSV_PAGE = 5000;
-
-    private final Reports reports;
-
-    public UsageReport(Reports reports) {
-        this.reports = reports;
-    }
 
     @Override
     public Uni<Reply> handle(Request request) {
@@ -46,9 +41,7 @@ public final class UsageReport implements Handler {
 
     private static Reply json(Reports.Report report) {
         return Reply.object(200, out -> {
-            out.writeObjectField(
-                    "accounts",
-                    report.rows().entries().stream().map(ReportJson::write).toList());
+            out.writeObjectField("accounts", Lists.map(report.rows().entries(), ReportJson::write));
             out.writeStringField("asOf", Texts.instant(report.asOfMillis()));
             out.writeStringField("next", report.rows().next());
         });

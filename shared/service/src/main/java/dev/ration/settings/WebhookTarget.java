@@ -1,5 +1,6 @@
 package dev.ration.settings;
 
+import dev.ration.flow.Lists;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -34,7 +35,7 @@ public record WebhookTarget(String name, URI url, List<SecretKeySpec> keys) {
             throw new IllegalArgumentException("must be whsec_ and at least " + SHORTEST_BYTES
                     + " bytes in base64, as from: echo whsec_$(openssl rand -base64 32)");
         }
-        return keys.stream().map(key -> new SecretKeySpec(key, "HmacSHA256")).toList();
+        return Lists.map(keys, key -> new SecretKeySpec(key, "HmacSHA256"));
     }
 
     private static byte[] decoded(String secret) {

@@ -78,6 +78,7 @@ public final class Ration implements AutoCloseable {
                         parts.termsCache(),
                         parts.ledger().accounts(),
                         parts.flush(),
+                        parts.ledger().reportIndex(),
                         parts.workers(),
                         parts.time(),
                         parts.settings().historyMillis);

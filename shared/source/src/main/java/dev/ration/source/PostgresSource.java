@@ -2,6 +2,8 @@ package dev.ration.source;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.ration.flow.Lists;
+import dev.ration.flow.Steps;
 import dev.ration.problem.Outage;
 import dev.ration.reconcile.Source;
 import io.quarkus.vertx.core.runtime.context.VertxContextSafetyToggle;
@@ -68,13 +70,12 @@ final class PostgresSource implements Source {
                     IntStream.range(0, values.length).forEach(i -> query.setParameter(i + 1, values[i]));
                     return query.getResultList();
                 })
-                .map(found -> found.stream().map(SumRow::sum).toList());
+                .map(found -> Lists.map(found, SumRow::sum));
     }
 
     /** A session belongs to one Vert.x context, and the caller may be on any thread. */
     private <T> Uni<T> read(Function<Mutiny.StatelessSession, Uni<T>> query) {
-        return Uni.createFrom()
-                .deferred(() ->
+        return Steps.deferred(() ->
                         sessions.withStatelessTransaction(session -> session.createNativeQuery(GUARDS, String.class)
                                 .getSingleResult()
                                 .chain(() -> query.apply(session))))

@@ -2,6 +2,7 @@ package dev.ration.dynamodb;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ration.flow.Lists;
 import dev.ration.table.Item;
 import dev.ration.table.Key;
 import dev.ration.table.Page;
@@ -42,7 +43,7 @@ final class Attributes {
     }
 
     static Page page(List<Map<String, AttributeValue>> items, Map<String, AttributeValue> last) {
-        return new Page(items.stream().map(Attributes::read).toList(), last.isEmpty() ? null : read(last));
+        return new Page(Lists.map(items, Attributes::read), last.isEmpty() ? null : read(last));
     }
 
     static Key keyOf(Map<String, AttributeValue> stored) {

@@ -2,6 +2,7 @@ package dev.ration.dynamodb;
 
 import static software.amazon.awssdk.services.dynamodb.model.ReturnConsumedCapacity.TOTAL;
 
+import dev.ration.flow.Lists;
 import dev.ration.metrics.Metrics;
 import dev.ration.problem.Outage;
 import dev.ration.table.Condition;
@@ -167,7 +168,7 @@ public final class DynamoTable implements Table, AutoCloseable {
     private static CompletableFuture<BatchGetItemResponse> getItems(
             DynamoDbAsyncClient client, String table, Collection<Key> keys) {
         var wanted = KeysAndAttributes.builder()
-                .keys(keys.stream().map(Attributes::key).toList())
+                .keys(Lists.map(keys, Attributes::key))
                 .consistentRead(true)
                 .build();
         return client.batchGetItem(

@@ -42,7 +42,7 @@ final class Gets {
     }
 
     Uni<Item> get(Key key) {
-        return Uni.createFrom().deferred(() -> Steps.join(join(key)));
+        return Steps.deferred(() -> Steps.join(join(key)));
     }
 
     private synchronized CompletableFuture<Item> join(Key key) {

@@ -2,6 +2,7 @@ package dev.ration.wire;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.QuoteStrategy;
+import dev.ration.flow.Lists;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -34,9 +35,7 @@ public final class CsvText {
                 csv.writeRecord(columns);
             }
             for (Map<String, ?> row : rows) {
-                csv.writeRecord(columns.stream()
-                        .map(column -> Objects.toString(row.get(column), ""))
-                        .toList());
+                csv.writeRecord(Lists.map(columns, column -> Objects.toString(row.get(column), "")));
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -10,6 +10,7 @@ import dev.ration.envoy.Domain;
 import dev.ration.envoy.DomainLimit;
 import dev.ration.envoy.Domains;
 import dev.ration.envoy.Unit;
+import dev.ration.flow.Lists;
 import dev.ration.problem.Problem;
 import dev.ration.rate.Limit.Algorithm;
 import dev.ration.value.Amounts;
@@ -177,7 +178,7 @@ public final class DomainJson implements Domains.Codec {
     }
 
     private static List<Map<String, Object>> plain(Descriptors descriptors) {
-        return descriptors.all().stream().map(DomainJson::plain).toList();
+        return Lists.map(descriptors.all(), DomainJson::plain);
     }
 
     private static Map<String, Object> plain(Descriptor descriptor) {
@@ -209,9 +210,7 @@ public final class DomainJson implements Domains.Codec {
                 fields.put("burst", rate.limit().burst());
             }
         }
-        fields.put(
-                "replaces",
-                limit.replaces().stream().map(name -> Map.of("name", name)).toList());
+        fields.put("replaces", Lists.map(limit.replaces(), name -> Map.of("name", name)));
         return withoutEmpty(fields);
     }
 

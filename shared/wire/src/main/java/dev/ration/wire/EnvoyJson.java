@@ -6,6 +6,7 @@ import dev.ration.envoy.DomainLimit;
 import dev.ration.envoy.EnvoyAnswer;
 import dev.ration.envoy.EnvoyCall;
 import dev.ration.envoy.Unit;
+import dev.ration.flow.Lists;
 import dev.ration.problem.Problem;
 import dev.ration.value.Amounts;
 import dev.ration.value.Texts;
@@ -33,7 +34,7 @@ public final class EnvoyJson {
     public static Map<String, Object> write(EnvoyAnswer answer) {
         Map<String, Object> fields = new LinkedHashMap<>();
         fields.put("overallCode", code(answer.over()));
-        fields.put("statuses", answer.statuses().stream().map(EnvoyJson::status).toList());
+        fields.put("statuses", Lists.map(answer.statuses(), EnvoyJson::status));
         if (!answer.metadata().isEmpty()) {
             fields.put("dynamicMetadata", Map.of("metadata", answer.metadata()));
         }

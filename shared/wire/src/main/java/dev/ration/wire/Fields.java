@@ -77,11 +77,7 @@ public final class Fields {
 
     /** Parses a text, or a number as it was written. */
     public static <T> T scalar(JsonNode node, String path, Function<String, T> parser) {
-        try {
-            return parser.apply(text(node));
-        } catch (Problem problem) {
-            throw problem.at(path);
-        }
+        return Problem.blaming(path, () -> parser.apply(text(node)));
     }
 
     /** Whether the field is there at all, if only as null. */
@@ -159,11 +155,7 @@ public final class Fields {
 
     /** Builds something from several fields, blaming the object as a whole for what is wrong. */
     public <T> T build(Supplier<T> builder) {
-        try {
-            return builder.get();
-        } catch (Problem problem) {
-            throw problem.at(path);
-        }
+        return Problem.blaming(path, builder);
     }
 
     public String pathOf(String name) {

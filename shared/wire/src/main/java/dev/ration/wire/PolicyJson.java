@@ -68,8 +68,7 @@ public final class PolicyJson {
 
     /** In a form that reads back as the same policy, so what it inherits stays left out. */
     public static Map<String, Object> write(Policy policy, Resource resource) {
-        Map<String, Object> fields = policy.fields();
-        fields.putAll(resource.fields());
+        Map<String, Object> fields = policy.fields(resource);
         fields.replace("thresholds", policy.thresholds());
         return fields;
     }

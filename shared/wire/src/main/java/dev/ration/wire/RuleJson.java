@@ -1,6 +1,7 @@
 package dev.ration.wire;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.ration.flow.Lists;
 import dev.ration.problem.Problem;
 import dev.ration.rate.By;
 import dev.ration.rate.Limit;
@@ -62,7 +63,7 @@ public final class RuleJson {
     /** In a form that reads back as the same rule. */
     public static Map<String, Object> write(RateRule rule) {
         Map<String, Object> fields = rule.scope().fields();
-        fields.put("limits", rule.limits().stream().map(Limit::fields).toList());
+        fields.put("limits", Lists.map(rule.limits(), Limit::fields));
         if (rule.pooled()) {
             fields.put("pooled", true);
         }

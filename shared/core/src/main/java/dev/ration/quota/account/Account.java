@@ -126,8 +126,12 @@ public record Account(AccountKey key, Item main, List<Item> lanes) {
         return sum(VERSION);
     }
 
+    public long windowEnd(Terms terms) {
+        return windowEnd(terms.window().endMillis());
+    }
+
     public long windowEnd(long otherwiseMillis) {
-        return main.has(WINDOW_END) ? main.number(WINDOW_END) : otherwiseMillis;
+        return main.number(WINDOW_END, otherwiseMillis);
     }
 
     /** Gives the account's window another end, and undoes its rollover if it has had one. */

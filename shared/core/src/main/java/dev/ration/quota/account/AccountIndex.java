@@ -17,15 +17,7 @@ import java.util.List;
  * Lists the accounts of each resource, so that a change of its policies needs no scan. An account is entered by the
  * sweeper's first visit or before its first flush, and again if its window gets another end. An entry may point at nothing.
  */
-public final class AccountIndex {
-    private final Table table;
-    private final Time time;
-
-    public AccountIndex(Table table, Time time) {
-        this.table = table;
-        this.time = time;
-    }
-
+public record AccountIndex(Table table, Time time) {
     /** A window that is over has nothing left to review, and its entry lapses. */
     public Uni<Void> add(AccountKey account, long windowEndMillis) {
         Update entry = new Update(key(account)).repeatable();
@@ -43,12 +35,10 @@ public final class AccountIndex {
 
     /** It finds the entries by the subject's accounts, so it must come before they are deleted. */
     public Uni<Void> erase(Subject subject) {
-        return table.pages(
-                TableKeys.accounts(subject.name()),
-                items -> Steps.each(items, item -> {
-                    AccountKey account = AccountKey.parse(item.key());
-                    return account == null ? Steps.done() : remove(account);
-                }));
+        return table.forEach(TableKeys.accounts(subject.name()), item -> {
+            AccountKey account = AccountKey.parse(item.key());
+            return account == null ? Steps.done() : remove(account);
+        });
     }
 
     /** One range for each shard, with the resource's levels, or with its windows that may still be open. */

@@ -2,9 +2,13 @@ package dev.ration.quota.account;
 
 import dev.ration.table.Key;
 import dev.ration.table.TableKeys;
+import dev.ration.terms.Chain;
 import dev.ration.terms.Credit;
 import dev.ration.terms.Terms;
+import dev.ration.terms.TermsCache;
+import dev.ration.terms.cache.Cached;
 import dev.ration.terms.subject.Subject;
+import io.smallrye.mutiny.Uni;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,5 +75,12 @@ public record AccountKey(Subject subject, String resource, long windowStartMilli
     /** The item of a lane, or with an empty name the account's own.  */
     public Key item(String lane) {
         return lane.isEmpty() ? key() : TableKeys.lane(lane);
+    }
+
+    /** What binds it, by terms that are under a second old. */
+    public Uni<Terms> terms(TermsCache termsCache) {
+        return termsCache
+                .chain(subject, resource, Math.max(0, windowStartMillis), Cached.TO_REFUSE_MILLIS)
+                .map(Chain::own);
     }
 }

@@ -63,15 +63,12 @@ public final class Accounts {
      * work follows those resources: older windows and history are skipped.
      */
     public Uni<List<Account>> recent(Subject subject) {
-        return Uni.createFrom().deferred(() -> {
+        return Steps.deferred(() -> {
             Map<Key, Item> found = new LinkedHashMap<>();
             var rest = new AtomicReference<>(TableKeys.accounts(subject.name()));
             return Steps.repeat(() -> gather(subject, rest, found))
                     .chain(() -> Steps.all(
-                            found.values().stream()
-                                    .filter(item -> AccountKey.parse(item.key()) != null)
-                                    .toList(),
-                            this::of));
+                            Lists.filter(found.values(), item -> AccountKey.parse(item.key()) != null), this::of));
         });
     }
 
@@ -94,7 +91,7 @@ public final class Accounts {
     public Uni<Optional<Account>> settle(Hold hold, long charged) {
         return table.update(hold.settling(charged, time.nowMillis()))
                 .chain(written -> written.isEmpty()
-                        ? Steps.just(Optional.<Account>empty())
+                        ? Steps.nothing()
                         : after(hold.account(), written.get())
                                 .call(account -> hold.isRefund() ? EarlierUsage.follow(table, account) : Steps.done())
                                 .call(account -> hold.usage(charged) >= 0 || hold.is(Hold.Trait.CARRIED)

@@ -3,7 +3,8 @@ package dev.ration.quota.account;
 import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.ration.flow.Caches;
+import dev.ration.flow.Lists;
 import dev.ration.flow.SharedRuns;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
@@ -35,11 +36,8 @@ public final class BusyAccounts {
     private final Table table;
     private final Time time;
     private final SharedRuns<AccountKey, Account> reads = new SharedRuns<>();
-    private final Cache<AccountKey, View> views = Caffeine.newBuilder()
-            .executor(Runnable::run)
-            .maximumWeight(ITEMS_KEPT)
-            .weigher((AccountKey key, View view) -> view.account.lanes().size())
-            .build();
+    private final Cache<AccountKey, View> views =
+            Caches.ofWeight(ITEMS_KEPT, (key, view) -> view.account.lanes().size());
 
     private record View(Account account, long readAtMillis) {}
 
@@ -87,8 +85,7 @@ public final class BusyAccounts {
             if (!item.exists() || item.number(EPOCH) > old.main().number(EPOCH)) {
                 return new View(old, 0);
             }
-            List<Item> lanes =
-                    old.lanes().stream().map(lane -> newer(lane, item)).toList();
+            List<Item> lanes = Lists.map(old.lanes(), lane -> newer(lane, item));
             return new View(new Account(key, newer(old.main(), item), lanes), view.readAtMillis);
         });
     }

@@ -1,5 +1,6 @@
 package dev.ration.quota.account;
 
+import dev.ration.flow.Lists;
 import dev.ration.terms.Credit;
 import dev.ration.value.Amounts;
 import java.util.List;
@@ -67,9 +68,8 @@ public record CreditBalance(
             return List.of();
         }
         Stream<String> settled = account.items().stream().flatMap(item -> item.values().keySet().stream());
-        List<String> pending = held
-                ? account.holds().stream().map(hold -> hold.split().payment()).toList()
-                : List.of();
+        List<String> pending =
+                held ? Lists.map(account.holds(), hold -> hold.split().payment()) : List.of();
         return Stream.concat(settled, pending.stream())
                 .distinct()
                 .flatMap(name -> Stream.ofNullable(Payment.parse(name)))

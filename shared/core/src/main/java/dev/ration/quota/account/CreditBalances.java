@@ -1,7 +1,7 @@
 package dev.ration.quota.account;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.ration.flow.Caches;
 import dev.ration.flow.SharedRuns;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
@@ -29,11 +29,7 @@ public final class CreditBalances {
     private final Accounts accounts;
     private final Time time;
     private final SharedRuns<List<Credit>, List<CreditBalance>> reads = new SharedRuns<>();
-    private final Cache<AccountKey, View> views = Caffeine.newBuilder()
-            .executor(Runnable::run)
-            .maximumWeight(BALANCES_KEPT)
-            .weigher((AccountKey key, View view) -> view.balances.size())
-            .build();
+    private final Cache<AccountKey, View> views = Caches.ofWeight(BALANCES_KEPT, (key, view) -> view.balances.size());
 
     /** How far the credits' figures are ahead of the window's, which is what they paid and hold in other windows. */
     private record Lead(long used, long total) {
@@ -70,9 +66,7 @@ public final class CreditBalances {
     public Uni<List<CreditBalance>> read(List<Credit> credits) {
         return credits.isEmpty()
                 ? Steps.just(List.of())
-                : table.getAll(credits.stream()
-                                .map(credit -> AccountKey.of(credit).key())
-                                .toList())
+                : table.getAll(credits, credit -> AccountKey.of(credit).key())
                         .chain(items -> Steps.all(items, accounts::of))
                         .map(found -> IntStream.range(0, credits.size())
                                 .mapToObj(i -> CreditBalance.of(credits.get(i), found.get(i)))
@@ -85,7 +79,8 @@ public final class CreditBalances {
             return Steps.just(List.of());
         }
         long now = time.nowMillis();
-        View view = views.getIfPresent(key(terms.subject(), terms.resource().name()));
+        View view = views.getIfPresent(
+                AccountKey.level(terms.subject(), terms.resource().name()));
         if (view == null
                 || Math.abs(now - view.readAtMillis) >= FRESH_MILLIS
                 || !view.window.equals(window.key())
@@ -115,7 +110,7 @@ public final class CreditBalances {
         long now = time.nowMillis();
         return reads.joinNext(terms.credits(), () -> read(terms.credits()))
                 .invoke(balances -> views.put(
-                        key(terms.subject(), terms.resource().name()),
+                        AccountKey.level(terms.subject(), terms.resource().name()),
                         new View(
                                 terms.credits(),
                                 balances,
@@ -127,14 +122,15 @@ public final class CreditBalances {
 
     /** After a write to a credit's account that no window shows. */
     public void forget(Subject subject, String resource) {
-        views.invalidate(key(subject, resource));
+        views.invalidate(AccountKey.level(subject, resource));
     }
 
     @SuppressWarnings("ReferenceEquality") // A view that was dropped or renewed meanwhile must not come back.
     private List<CreditBalance> keep(View old, View next) {
         views.asMap()
                 .computeIfPresent(
-                        key(old.window.subject(), old.window.resource()), (key, kept) -> kept == old ? next : kept);
+                        AccountKey.level(old.window.subject(), old.window.resource()),
+                        (key, kept) -> kept == old ? next : kept);
         return next.balances;
     }
 
@@ -169,9 +165,5 @@ public final class CreditBalances {
             }
         }
         return newest;
-    }
-
-    private static AccountKey key(Subject subject, String resource) {
-        return AccountKey.level(subject, resource);
     }
 }

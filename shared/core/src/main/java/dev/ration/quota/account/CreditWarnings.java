@@ -20,24 +20,12 @@ import org.jspecify.annotations.Nullable;
  * told is noted on the credits' accounts, so it outlasts windows, and the newest one's note counts. A notification's id
  * comes from that credit and is stored before the note, so a race makes each once and a crash loses none.
  */
-final class CreditWarnings {
+record CreditWarnings(Table table, CreditBalances credits, Notifications notifications, Time time) {
     private static final int LOW_PERCENT = 20;
     private static final List<Notification.Type> STAGES =
             List.of(Notification.Type.CREDIT_LOW, Notification.Type.CREDIT_SPENT);
     private static final String TOLD = "told";
     private static final String SILENT_SEEN = "silentSeen";
-
-    private final Table table;
-    private final CreditBalances credits;
-    private final Notifications notifications;
-    private final Time time;
-
-    CreditWarnings(Table table, CreditBalances credits, Notifications notifications, Time time) {
-        this.table = table;
-        this.credits = credits;
-        this.notifications = notifications;
-        this.time = time;
-    }
 
     /** With nothing to tell it costs nothing. */
     boolean hasWork(List<CreditBalance> balances) {
@@ -65,7 +53,7 @@ final class CreditWarnings {
         Update note = new Update(noted.key())
                 .set(TOLD, Math.max(told, reached))
                 .set(SILENT_SEEN, silent(balances))
-                .when(Condition.all(Condition.exists(), Condition.is(TOLD, told)))
+                .when(Condition.exists(), Condition.is(TOLD, told))
                 .repeatable();
         return Steps.each(
                         IntStream.range(told, telling).boxed().toList(),
@@ -102,7 +90,7 @@ final class CreditWarnings {
                         .toList(),
                 older -> table.update(new Update(older.key())
                         .set(TOLD, reached)
-                        .when(Condition.all(Condition.exists(), Condition.atMost(TOLD, reached - 1)))
+                        .when(Condition.exists(), Condition.atMost(TOLD, reached - 1))
                         .repeatable()));
     }
 

@@ -19,20 +19,12 @@ import org.jspecify.annotations.Nullable;
  * A level's history: one item for each UTC day on which it changed, with {@code used} and {@code limit} at its end, and
  * its {@code peak}. A level is at its highest at the day's end or just before it falls, so only a fall notes anything.
  */
-public final class DailyPoints {
+public record DailyPoints(Table table, long keptMillis) {
     private static final String USED = "used";
     private static final String PEAK = "peak";
 
     /** On the account, with a day since the epoch after it: the most that it has fallen from on that day. */
     private static final String FELL_FROM = "peak.";
-
-    private final Table table;
-    private final long keptMillis;
-
-    public DailyPoints(Table table, long keptMillis) {
-        this.table = table;
-        this.keptMillis = keptMillis;
-    }
 
     public static Window day(Item point) {
         long start = TableKeys.dayMillisOf(point.key());
@@ -45,7 +37,7 @@ public final class DailyPoints {
 
     /** {@link Amounts#UNLIMITED} if there was none. */
     public static long limit(Item point) {
-        return point.has("limit") ? point.number("limit") : Amounts.UNLIMITED;
+        return point.number("limit", Amounts.UNLIMITED);
     }
 
     public static @Nullable Long peak(Item point) {
@@ -108,7 +100,8 @@ public final class DailyPoints {
 
     private Uni<Void> forget(Account account, String day) {
         return Steps.each(
-                account.items().stream().filter(item -> item.has(day)).toList(),
+                account.items(),
+                item -> item.has(day),
                 item -> table.update(new Update(item.key())
                         .remove(day)
                         .when(new Condition.Equal(day, item.number(day)))

@@ -20,13 +20,13 @@ public final class FinalLimit {
         if (item.flag(Account.CLOSED)) {
             return Steps.just(recorded(item));
         }
-        long end = account.windowEnd(terms.window().endMillis());
+        long end = account.windowEnd(terms);
         return nowMillis < end ? Steps.just(terms.limit()) : at(termsCache, terms, end - 1);
     }
 
     /** Of a closed window. */
     public static long recorded(Item account) {
-        return account.has(Account.FINAL_LIMIT) ? account.number(Account.FINAL_LIMIT) : Amounts.UNLIMITED;
+        return account.number(Account.FINAL_LIMIT, Amounts.UNLIMITED);
     }
 
     /** The limit in the window's last instant: a grant that has lapsed since still counts. */

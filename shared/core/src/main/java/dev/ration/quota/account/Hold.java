@@ -82,18 +82,6 @@ public record Hold(
         }
     }
 
-    public Hold(
-            AccountKey account,
-            String lane,
-            String slot,
-            String token,
-            long amount,
-            long placedAtMillis,
-            long deadlineMillis,
-            Set<Trait> traits) {
-        this(account, lane, slot, token, amount, placedAtMillis, deadlineMillis, traits, Split.NONE);
-    }
-
     public static String numbered(String slot, long number) {
         return number == 0 ? slot : slot + "." + number;
     }

@@ -1,5 +1,6 @@
 package dev.ration.quota.exact;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.jobs.Queue;
@@ -18,7 +19,6 @@ import dev.ration.table.Table;
 import dev.ration.table.Update;
 import dev.ration.terms.Terms;
 import dev.ration.terms.TermsCache;
-import dev.ration.terms.cache.Cached;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
 import java.util.Optional;
@@ -26,43 +26,17 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Visits an account that is due: finishes what requests left undone, and says when to come again. */
-public final class AccountSweeper {
-    private final Table table;
-    private final TermsCache termsCache;
-    private final Accounts accounts;
-    private final Reservations reservations;
-    private final Warnings warnings;
-    private final CreditSweeper credits;
-    private final Lanes lanes;
-    private final DailyPoints points;
-
-    private final ReportIndex reportIndex;
-    private final Time time;
-
-    AccountSweeper(
-            Table table,
-            TermsCache termsCache,
-            Accounts accounts,
-            Reservations reservations,
-            Warnings warnings,
-            CreditSweeper credits,
-            Lanes lanes,
-            DailyPoints points,
-            ReportIndex reportIndex,
-            Time time) {
-        this.table = table;
-        this.termsCache = termsCache;
-        this.accounts = accounts;
-        this.reservations = reservations;
-        this.warnings = warnings;
-        this.credits = credits;
-        this.lanes = lanes;
-        this.points = points;
-
-        this.reportIndex = reportIndex;
-        this.time = time;
-    }
-
+public record AccountSweeper(
+        Table table,
+        TermsCache termsCache,
+        Accounts accounts,
+        Reservations reservations,
+        Warnings warnings,
+        CreditSweeper credits,
+        Lanes lanes,
+        DailyPoints points,
+        ReportIndex reportIndex,
+        Time time) {
     /** Gives the number of overdue holds that it found. */
     public Uni<Long> visit(AccountKey key) {
         long now = time.nowMillis();
@@ -70,25 +44,20 @@ public final class AccountSweeper {
             if (!found.main().exists()) {
                 return Steps.just(0L);
             }
-            List<Hold> ripe =
-                    found.holds().stream().filter(hold -> ripeAt(hold) <= now).toList();
+            List<Hold> ripe = Lists.filter(found.holds(), hold -> ripeAt(hold) <= now);
             return (ripe.isEmpty()
                             ? Steps.just(found)
                             : reservations.resolve(ripe).chain(() -> accounts.read(key)))
                     .chain(lanes::foldIfIdle)
                     .chain(account -> key.isCredit()
                             ? credits.review(account, holdsDue(account, ripe))
-                            : termsCache
-                                    .chain(
-                                            key.subject(),
-                                            key.resource(),
-                                            Math.max(0, key.windowStartMillis()),
-                                            Cached.TO_REFUSE_MILLIS)
-                                    .chain(chain -> review(chain.own(), account, ripe)))
+                            : key.terms(termsCache).chain(terms -> review(terms, account, ripe)))
                     .chain(postponed -> postponed
                             ? Steps.done()
                             : keepDue(found.main(), now)
-                                    .chain(() -> key.isCredit() ? Steps.done() : withdrawIfErased(found)))
+
+                                    // The subject may have been deleted just before its account was entered or filed.
+                                    .chain(() -> key.isCredit() ? Steps.done() : reportIndex.withdrawIfErased(key)))
                     .replaceWith(
                             ripe.stream().filter(hold -> hold.isOverdue(now)).count());
         });
@@ -118,13 +87,7 @@ public final class AccountSweeper {
     private Uni<Void> enter(Terms terms, Account account) {
         return account.main().flag(Account.INDEXED)
                 ? Steps.done()
-                : reportIndex.enter(
-                        account.key(), account.windowEnd(terms.window().endMillis()));
-    }
-
-    /** The subject may have been deleted just before its account was entered or filed. */
-    private Uni<Void> withdrawIfErased(Account found) {
-        return reportIndex.withdrawIfErased(found.key());
+                : reportIndex.enter(account.key(), account.windowEnd(terms));
     }
 
     /** An account that is written all the time is always due, but it has waited only since its last visit. */
@@ -141,7 +104,7 @@ public final class AccountSweeper {
     /** Lands only if nothing was written since the account was read; otherwise that write's marker stands. */
     private Update postponed(Terms terms, Account account, List<Hold> resolved) {
         long next = holdsDue(account, resolved);
-        long windowEnd = account.windowEnd(terms.window().endMillis());
+        long windowEnd = account.windowEnd(terms);
         long graceEnd = Warnings.pendingGraceEnd(account);
         if (graceEnd < windowEnd && time.nowMillis() < windowEnd) {
             next = Math.min(next, graceEnd);

@@ -27,30 +27,14 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** The changes that no quota refuses: frees, corrections, and what a move carries. */
-public final class Adjustments {
+public record Adjustments(
+        Table table,
+        TermsCache termsCache,
+        Protocol protocol,
+        ExactDecisions decisions,
+        Time time,
+        RandomGenerator random) {
     private static final int CORRECTION_TRIES = 8;
-
-    private final Table table;
-    private final TermsCache termsCache;
-    private final Protocol protocol;
-    private final ExactDecisions decisions;
-    private final Time time;
-    private final RandomGenerator random;
-
-    Adjustments(
-            Table table,
-            TermsCache termsCache,
-            Protocol protocol,
-            ExactDecisions decisions,
-            Time time,
-            RandomGenerator random) {
-        this.table = table;
-        this.termsCache = termsCache;
-        this.protocol = protocol;
-        this.decisions = decisions;
-        this.time = time;
-        this.random = random;
-    }
 
     Uni<List<Standing>> free(Demand demand, List<Chain> chains, @Nullable String key) {
         Reservation draft = Reservation.committed("free", key != null ? key : Ids.draw(random), demand.negated());

@@ -218,12 +218,12 @@ final class AttemptHolds {
         if (internal) {
             traits.add(Hold.Trait.INTERNAL);
         }
-        return new Hold(AccountKey.of(terms), "", slot, token, amount, now, deadline, traits);
+        return new Hold(AccountKey.of(terms), "", slot, token, amount, now, deadline, traits, Hold.Split.NONE);
     }
 
     private Uni<Optional<Placement>> confirm() {
         return confirmations.isEmpty()
-                ? Steps.just(Optional.empty())
+                ? Steps.nothing()
                 : Steps.all(confirmations, read -> read)
                         .map(current ->
                                 current.contains(false) ? Optional.of(new Placement.Stale()) : Optional.empty());

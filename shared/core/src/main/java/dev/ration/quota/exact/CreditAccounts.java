@@ -1,7 +1,5 @@
 package dev.ration.quota.exact;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.quota.account.Account;
@@ -13,6 +11,7 @@ import dev.ration.quota.exact.lanes.Lanes;
 import dev.ration.table.Condition;
 import dev.ration.table.Item;
 import dev.ration.table.Key;
+import dev.ration.table.Page;
 import dev.ration.table.Table;
 import dev.ration.table.TableKeys;
 import dev.ration.table.Update;
@@ -20,35 +19,19 @@ import dev.ration.terms.Credit;
 import dev.ration.terms.TermsCache;
 import dev.ration.terms.subject.Subject;
 import io.smallrye.mutiny.Uni;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
 
 /** Opens, closes and removes the accounts of credits, and lists them by resource. */
-public final class CreditAccounts {
+public record CreditAccounts(
+        Table table, TermsCache termsCache, Accounts accounts, CreditBalances balances, Lanes lanes, Time time) {
     static final String OPENED_AT = "openedAt";
 
     /** How long an account may wait for its credit to be written. */
     static final long GIVING_MILLIS = Time.MINUTE;
-
-    private final Table table;
-    private final TermsCache termsCache;
-    private final Accounts accounts;
-    private final CreditBalances balances;
-    private final Lanes lanes;
-    private final Time time;
-
-    CreditAccounts(
-            Table table, TermsCache termsCache, Accounts accounts, CreditBalances balances, Lanes lanes, Time time) {
-        this.table = table;
-        this.termsCache = termsCache;
-        this.accounts = accounts;
-        this.balances = balances;
-        this.lanes = lanes;
-        this.time = time;
-    }
 
     public Uni<List<CreditBalance>> read(List<Credit> credits) {
         return balances.read(credits);
@@ -85,28 +68,22 @@ public final class CreditAccounts {
 
     /** A subject that has credit of the resource left, or is being given some. */
     public Uni<Optional<Subject>> anyHolder(String resource) {
-        var found = new AtomicReference<Optional<Subject>>(Optional.empty());
-        var place = new AtomicReference<@Nullable Item>();
-        return Steps.repeat(() -> table.query(TableKeys.creditEntries(resource), place.get(), 32)
-                        .invoke(page -> place.set(page.last()))
-                        .chain(page -> Steps.each(page.items(), entry -> {
-                            AccountKey key = AccountKey.of(TableKeys.creditOfEntry(entry.key()));
-                            return isLive(key).invoke(live -> {
-                                if (live) {
-                                    found.set(Optional.of(key.subject()));
-                                }
-                            });
-                        }))
-                        .map(done -> place.get() != null
-                                && requireNonNull(found.get()).isEmpty()))
-                .map(done -> requireNonNull(found.get()));
+        List<Subject> holders = new ArrayList<>();
+        Function<Page, Uni<?>> examine =
+                page -> Steps.found(page.items(), this::holder).invoke(holders::addAll);
+        return Page.follow(
+                        null,
+                        after -> table.query(TableKeys.creditEntries(resource), after, 32)
+                                .call(examine),
+                        holders::isEmpty)
+                .map(end -> holders.stream().findAny());
     }
 
     /** Deletes the accounts of all the subject's credits. */
     public Uni<Void> erase(Subject subject) {
-        return table.pages(
+        return table.forEach(
                 TableKeys.creditAccounts(subject.name()),
-                items -> Steps.each(items, item -> accounts.of(item).chain(this::remove)));
+                item -> accounts.of(item).chain(this::remove));
     }
 
     /** For a credit that was refused after its account was opened. */
@@ -128,6 +105,11 @@ public final class CreditAccounts {
                 .map(found -> found.credits(key.resource()).stream()
                         .filter(credit -> credit.account().equals(key.credit()))
                         .findAny());
+    }
+
+    private Uni<Optional<Subject>> holder(Item entry) {
+        AccountKey key = AccountKey.of(TableKeys.creditOfEntry(entry.key()));
+        return isLive(key).map(live -> live ? Optional.of(key.subject()) : Optional.empty());
     }
 
     private Uni<Boolean> isLive(AccountKey key) {

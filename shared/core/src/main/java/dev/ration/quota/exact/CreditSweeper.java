@@ -26,35 +26,14 @@ import java.util.stream.Stream;
  * The sweeper's work on a credit's account, once its holds are resolved: reviews the subject's warnings and grace, and
  * removes a credit that has been finished for long enough.
  */
-final class CreditSweeper {
+record CreditSweeper(
+        Table table, TermsCache termsCache, Accounts accounts, CreditAccounts credits, Warnings warnings, Time time) {
     /** After the longest window, in which a refund could still come, an id is remembered for this long. */
     private static final long KEPT_MILLIS = 8 * Time.DAY;
 
     private static final int PAYMENTS_REMOVED_AT_ONCE = 50;
     private static final String FINISHED_AT = "finishedAt";
     private static final String FINISHED_VERSION = "finishedVersion";
-
-    private final Table table;
-    private final TermsCache termsCache;
-    private final Accounts accounts;
-    private final CreditAccounts credits;
-    private final Warnings warnings;
-    private final Time time;
-
-    CreditSweeper(
-            Table table,
-            TermsCache termsCache,
-            Accounts accounts,
-            CreditAccounts credits,
-            Warnings warnings,
-            Time time) {
-        this.table = table;
-        this.termsCache = termsCache;
-        this.accounts = accounts;
-        this.credits = credits;
-        this.warnings = warnings;
-        this.time = time;
-    }
 
     /** False if the account stays due. {@code holdsDueMillis} is when its holds next need a visit. */
     Uni<Boolean> review(Account account, long holdsDueMillis) {

@@ -3,6 +3,7 @@ package dev.ration.quota.exact;
 import static java.util.Objects.requireNonNull;
 
 import dev.ration.flow.Ids;
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Outage;
@@ -33,7 +34,13 @@ import org.jspecify.annotations.Nullable;
  * Counts many events with one charge. Each event's id is claimed for a batch, and the event is counted exactly when
  * that batch's reservation is written. A claim may be taken over only from a batch that has been closed for good.
  */
-final class EventBatches {
+record EventBatches(
+        Table table,
+        Protocol protocol,
+        Reservations reservations,
+        ExactDecisions decisions,
+        Time time,
+        RandomGenerator random) {
     private static final String OPERATION = "events";
     private static final String BATCH = "batch";
     private static final String CONTENT = "content";
@@ -45,32 +52,10 @@ final class EventBatches {
     private static final int ROUNDS = 12;
     private static final int PATIENT_ROUNDS = 6;
 
-    private final Table table;
-    private final Protocol protocol;
-    private final Reservations reservations;
-    private final ExactDecisions decisions;
-    private final Time time;
-    private final RandomGenerator random;
-
     private enum Fate {
         COUNTED,
         CLOSED,
         OPEN
-    }
-
-    EventBatches(
-            Table table,
-            Protocol protocol,
-            Reservations reservations,
-            ExactDecisions decisions,
-            Time time,
-            RandomGenerator random) {
-        this.table = table;
-        this.protocol = protocol;
-        this.reservations = reservations;
-        this.decisions = decisions;
-        this.time = time;
-        this.random = random;
     }
 
     Uni<List<Event.Outcome>> record(Chain chain, List<Event> events) {
@@ -80,9 +65,7 @@ final class EventBatches {
         Map<Event, Event.Outcome> outcomes = new HashMap<>();
         return new Round(chain, events, outcomes, 1)
                 .run(Map.of())
-                .map(done -> events.stream()
-                        .map(event -> requireNonNull(outcomes.get(event)))
-                        .toList());
+                .map(done -> Lists.map(events, event -> requireNonNull(outcomes.get(event))));
     }
 
     /** With no claim to name the batch, nobody can close it. */
@@ -177,9 +160,7 @@ final class EventBatches {
         }
 
         private Uni<Void> goOn(Map<Event, String> abandoned) {
-            List<Event> left = events.stream()
-                    .filter(event -> !outcomes.containsKey(event))
-                    .toList();
+            List<Event> left = Lists.filter(events, event -> !outcomes.containsKey(event));
             return left.isEmpty()
                     ? Steps.done()
                     : time.pause(20L * number).chain(() -> new Round(chain, left, outcomes, number + 1).run(abandoned));
@@ -200,14 +181,14 @@ final class EventBatches {
                                 ? Condition.atMost(CLAIMED_AT, time.nowMillis() - REMEMBERED_MILLIS)
                                 : Condition.is(BATCH, abandonedBy))
                 .repeatable();
-        return table.update(claim).chain(written -> written.isPresent() ? Steps.just(written.get()) : table.get(key));
+        return table.updateOrGet(claim);
     }
 
     /** Empty if somebody closed the batch first. */
     private Uni<Optional<Event.Outcome>> charge(Chain chain, String id, List<Event> events) {
         long sum = events.stream().mapToLong(Event::amount).reduce(0, (a, b) -> Math.min(Amounts.MAX + 1, a + b));
         if (events.isEmpty()) {
-            return Steps.just(Optional.empty());
+            return Steps.nothing();
         }
         var demand = Demand.of(chain.subject(), chain.resource().name(), sum);
         return protocol.run(Reservation.committed(OPERATION, id, demand), Kind.CHARGE, false, List.of(chain))

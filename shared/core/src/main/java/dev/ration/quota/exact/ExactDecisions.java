@@ -24,22 +24,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Works out the answer to a request on the ledger, from the accounts that it has seen and reads of the rest. */
-final class ExactDecisions {
+record ExactDecisions(
+        Accounts accounts, CreditBalances credits, Reservations reservations, Warnings warnings, Time time) {
     private static final int RESOLVED_AT_ONCE = 64;
-
-    private final Accounts accounts;
-    private final CreditBalances credits;
-    private final Reservations reservations;
-    private final Warnings warnings;
-    private final Time time;
-
-    ExactDecisions(Accounts accounts, CreditBalances credits, Reservations reservations, Warnings warnings, Time time) {
-        this.credits = credits;
-        this.reservations = reservations;
-        this.accounts = accounts;
-        this.warnings = warnings;
-        this.time = time;
-    }
 
     Uni<Decision.Allowed> granted(Protocol.Written written) {
         return granted(written.chains(), written.seen());

@@ -1,6 +1,7 @@
 package dev.ration.quota.exact;
 
 import dev.ration.flow.Ids;
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.quota.Charge;
@@ -27,37 +28,18 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Counts exact resources on the ledger. */
-final class ExactMeter implements LevelMeter {
+record ExactMeter(
+        Accounts accounts,
+        Reservations reservations,
+        Protocol protocol,
+        ExactDecisions decisions,
+        EventBatches events,
+        Adjustments adjustments,
+        Time time,
+        RandomGenerator random)
+        implements LevelMeter {
     private static final String CONSUME = "consume";
     private static final int RESOLVED_AT_ONCE = 1000;
-
-    private final Accounts accounts;
-    private final Reservations reservations;
-    private final Protocol protocol;
-    private final ExactDecisions decisions;
-    private final EventBatches events;
-    private final Adjustments adjustments;
-    private final Time time;
-    private final RandomGenerator random;
-
-    ExactMeter(
-            Accounts accounts,
-            Reservations reservations,
-            Protocol protocol,
-            ExactDecisions decisions,
-            EventBatches events,
-            Adjustments adjustments,
-            Time time,
-            RandomGenerator random) {
-        this.accounts = accounts;
-        this.reservations = reservations;
-        this.protocol = protocol;
-        this.decisions = decisions;
-        this.events = events;
-        this.adjustments = adjustments;
-        this.time = time;
-        this.random = random;
-    }
 
     @Override
     public Uni<Void> decide(List<Charge> charges) {
@@ -84,10 +66,9 @@ final class ExactMeter implements LevelMeter {
                     if (decision instanceof Decision.Allowed) {
                         return Steps.just(decision);
                     }
-                    List<Account> certain = seen.stream()
-                            .filter(account ->
-                                    !account.isBusy() && overdue(account).isEmpty())
-                            .toList();
+                    List<Account> certain = Lists.filter(
+                            seen,
+                            account -> !account.isBusy() && overdue(account).isEmpty());
                     return protocol.reread(chains, Cached.TO_REFUSE_MILLIS)
                             .chain(current -> decisions.judge(demand, current, certain, this::tidied));
                 });

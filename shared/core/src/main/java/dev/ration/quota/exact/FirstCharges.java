@@ -1,6 +1,7 @@
 package dev.ration.quota.exact;
 
 import dev.ration.flow.Ids;
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.quota.Demand;
@@ -27,54 +28,31 @@ import java.util.random.RandomGenerator;
  * Gives siblings their first usage, silently, under one reservation: a hold on each account that does not exist yet, and
  * one for their sum on each ancestor. It makes one attempt, and whatever is left needs a correction.
  */
-public final class FirstCharges {
+public record FirstCharges(
+        Table table,
+        Accounts accounts,
+        Reservations reservations,
+        HoldWrites holdWrites,
+        Generations generations,
+        Warnings warnings,
+        Time time,
+        RandomGenerator random) {
     /** So many holds keep a reservation far within the largest item. */
     public static final int MOST_SIBLINGS = 100;
-
-    private final Table table;
-    private final Accounts accounts;
-    private final Reservations reservations;
-    private final HoldWrites holdWrites;
-    private final Generations generations;
-    private final Warnings warnings;
-    private final Time time;
-    private final RandomGenerator random;
 
     /** Its chain is open. */
     public record First(Chain chain, long used) {}
 
-    FirstCharges(
-            Table table,
-            Accounts accounts,
-            Reservations reservations,
-            HoldWrites holdWrites,
-            Generations generations,
-            Warnings warnings,
-            Time time,
-            RandomGenerator random) {
-        this.table = table;
-        this.accounts = accounts;
-        this.reservations = reservations;
-        this.holdWrites = holdWrites;
-        this.generations = generations;
-        this.warnings = warnings;
-        this.time = time;
-        this.random = random;
-    }
-
     /** Gives those that it charged. */
     public Uni<List<First>> charge(List<First> siblings) {
-        List<First> settled = siblings.stream()
-                .filter(first -> isPlain(first.chain()) && place(first).equals(place(siblings.get(0))))
-                .toList();
-        return settled.isEmpty() ? Steps.just(settled) : Uni.createFrom().deferred(() -> new Attempt(settled).start());
+        List<First> settled = Lists.filter(
+                siblings, first -> isPlain(first.chain()) && place(first).equals(place(siblings.get(0))));
+        return settled.isEmpty() ? Steps.just(settled) : Steps.deferred(() -> new Attempt(settled).start());
     }
 
     /** Decides the corrections that are under way on an account. One that was cut short would otherwise land on top of its repeat. */
     public Uni<Account> finish(Account account) {
-        List<Hold> open = account.holds().stream()
-                .filter(hold -> hold.is(Hold.Trait.CORRECTION))
-                .toList();
+        List<Hold> open = Lists.filter(account.holds(), hold -> hold.is(Hold.Trait.CORRECTION));
         return open.isEmpty()
                 ? Steps.just(account)
                 : reservations.resolve(open).chain(() -> accounts.read(account.key()));
@@ -114,8 +92,7 @@ public final class FirstCharges {
         }
 
         Uni<List<First>> start() {
-            return Steps.all(siblings, MOST_SIBLINGS, this::placeOwn)
-                    .map(all -> all.stream().flatMap(Optional::stream).toList())
+            return Steps.found(siblings, MOST_SIBLINGS, this::placeOwn)
                     .call(made -> Steps.inTurn(
                             made.isEmpty() ? List.of() : ancestors(), terms -> placeAbove(terms, sum(made))))
                     .onFailure()
@@ -179,9 +156,8 @@ public final class FirstCharges {
             return Steps.ifPossible(Steps.each(
                     ancestors(),
                     terms -> Steps.each(
-                            changed.stream()
-                                    .filter(account -> account.key().subject().equals(terms.subject()))
-                                    .toList(),
+                            changed,
+                            account -> account.key().subject().equals(terms.subject()),
                             account -> warnings.review(terms, account))));
         }
 
@@ -208,7 +184,8 @@ public final class FirstCharges {
                     amount,
                     now,
                     now + Hold.ATTEMPT_MILLIS,
-                    Kind.SILENT_CORRECTION.traits(own));
+                    Kind.SILENT_CORRECTION.traits(own),
+                    Hold.Split.NONE);
         }
 
         private static long sum(List<First> made) {

@@ -1,7 +1,7 @@
 package dev.ration.quota.exact;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.ration.flow.Caches;
 import dev.ration.flow.Steps;
 import dev.ration.quota.account.Account;
 import dev.ration.quota.account.AccountKey;
@@ -29,8 +29,7 @@ final class Generations {
     private static final int RANDOM_BITS = 20;
 
     private final Table table;
-    private final Cache<Confirmed, Boolean> confirmed =
-            Caffeine.newBuilder().executor(Runnable::run).maximumSize(10_000).build();
+    private final Cache<Confirmed, Boolean> confirmed = Caches.ofSize(10_000);
 
     private record Confirmed(AccountKey account, @Nullable String firstToken, long generation) {
         static Confirmed of(Account account, Profile profile) {
@@ -105,7 +104,7 @@ final class Generations {
 
     private Uni<Profile> stored(Account account) {
         return table.get(Profile.key(account.key().subject()))
-                .map(item -> item.read(stored -> Profile.read(account.key().subject(), stored)));
+                .map(item -> Profile.read(account.key().subject(), item));
     }
 
     private static boolean samePlace(Profile stored, Profile cached) {

@@ -1,5 +1,6 @@
 package dev.ration.quota.exact;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Code;
@@ -27,17 +28,7 @@ import java.util.stream.IntStream;
  * <p>A growth is one more attempt. It holds the difference, and one write to the reservation makes that count. The same
  * write names the holds that are to become one, so that however often a reservation grows, it has one on each account.
  */
-final class Growth {
-    private final Protocol protocol;
-    private final Reservations reservations;
-    private final Time time;
-
-    Growth(Protocol protocol, Reservations reservations, Time time) {
-        this.protocol = protocol;
-        this.reservations = reservations;
-        this.time = time;
-    }
-
+record Growth(Protocol protocol, Reservations reservations, Time time) {
     /** What an extend to these amounts would add, for each line. */
     static List<Demand.Line> added(Reservation held, Map<String, Long> amounts) {
         return added(held, draft(held, amounts, Status.HELD));
@@ -130,10 +121,10 @@ final class Growth {
     /** No line is ever lowered, so a repeat that comes late changes nothing. */
     private static Reservation draft(Reservation held, Map<String, Long> amounts, Status status) {
         Map<String, Long> asked = charges(held, amounts);
-        List<Demand.Line> totals = held.demand().lines().stream()
-                .map(line -> new Demand.Line(
-                        line.resource(), Math.max(line.amount(), asked.getOrDefault(line.resource(), 0L))))
-                .toList();
+        List<Demand.Line> totals = Lists.map(
+                held.demand().lines(),
+                line -> new Demand.Line(
+                        line.resource(), Math.max(line.amount(), asked.getOrDefault(line.resource(), 0L))));
         return held.with(
                 new Demand(held.demand().subject(), totals),
                 status,

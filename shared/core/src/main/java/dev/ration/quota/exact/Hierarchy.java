@@ -21,16 +21,8 @@ import org.jspecify.annotations.Nullable;
  * Keeps the tree of subjects free of cycles and at most four deep. A parent lists its children, and apart from them
  * its branches: the children that have children. Entries are written before they are true, and checked when read.
  */
-final class Hierarchy {
+record Hierarchy(Table table, Time time) {
     private static final int WAITS = 12;
-
-    private final Table table;
-    private final Time time;
-
-    Hierarchy(Table table, Time time) {
-        this.table = table;
-        this.time = time;
-    }
 
     /**
      * Checks that a subject, already marked as moving, may go under a parent. Of two moves that would make a cycle

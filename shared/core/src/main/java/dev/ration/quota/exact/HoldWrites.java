@@ -1,7 +1,8 @@
 package dev.ration.quota.exact;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.ration.flow.Caches;
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Outage;
@@ -48,8 +49,7 @@ final class HoldWrites {
     private final int fewHolds;
 
     /** A failed condition is billed as a write, so an account that has just refused is read first. */
-    private final Cache<AccountKey, Boolean> full =
-            Caffeine.newBuilder().executor(Runnable::run).maximumSize(10_000).build();
+    private final Cache<AccountKey, Boolean> full = Caches.ofSize(10_000);
 
     /** How much room a hold needs. */
     enum Need {
@@ -291,9 +291,8 @@ final class HoldWrites {
 
         /** A free stops at what the subject has. Changes still under way may yet fail, so they are waited for first. */
         private Uni<Placement> clamp(Account account, int tries) {
-            List<Hold> pending = account.holds().stream()
-                    .filter(other -> other.is(Hold.Trait.OWN) && other.is(Hold.Trait.DECIDED))
-                    .toList();
+            List<Hold> pending =
+                    Lists.filter(account.holds(), other -> other.is(Hold.Trait.OWN) && other.is(Hold.Trait.DECIDED));
             if (!pending.isEmpty()) {
                 return (tries < PATIENT_TRIES ? pause(tries) : reservations.resolve(pending)).chain(() -> look(tries));
             }

@@ -12,6 +12,7 @@ import dev.ration.quota.exact.lanes.Lanes;
 import dev.ration.quota.report.ReportIndex;
 import dev.ration.table.Table;
 import dev.ration.terms.TermsCache;
+import dev.ration.value.Names;
 import java.util.random.RandomGenerator;
 
 /** The exact path, put together. Its parts share one process's caches. */
@@ -41,7 +42,7 @@ public record Ledger(
         var accounts = new Accounts(table, time);
         var balances = new CreditBalances(table, accounts, time);
         var warnings = new Warnings(table, termsCache, accounts, balances, notifications, time);
-        var reservations = new Reservations(table, accounts, time);
+        var reservations = new Reservations(table, accounts, time, Names.ALL);
         var lanes = new Lanes(table, accounts, shape, Reservations.KEPT_MILLIS, time, random);
         var generations = new Generations(table);
         var points = new DailyPoints(table, historyMillis);
@@ -50,8 +51,9 @@ public record Ledger(
         var holdWrites = new HoldWrites(table, accounts, reservations, lanes, generations, time);
         var refunds = new Refunds(table, termsCache, accounts, balances, reservations, generations, time, random);
         var parts = new AttemptHolds.Parts(accounts, holdWrites, balances, refunds, generations, time);
-        var protocol = new Protocol(termsCache, reservations, parts, random);
+        var protocol = new Protocol(termsCache, reservations, parts, time, random);
         var decisions = new ExactDecisions(accounts, balances, reservations, warnings, time);
+        var growth = new Growth(protocol, reservations, time);
         var events = new EventBatches(table, protocol, reservations, decisions, time, random);
         var adjustments = new Adjustments(table, termsCache, protocol, decisions, time, random);
         var openHolds = new OpenHolds(table, accounts, reservations, time);
@@ -74,7 +76,7 @@ public record Ledger(
         return new Ledger(
                 accounts,
                 warnings,
-                new Reserving(termsCache, accounts, reservations, protocol, decisions, time, random),
+                new Reserving(termsCache, accounts, reservations, protocol, growth, decisions, time, random),
                 new ExactMeter(accounts, reservations, protocol, decisions, events, adjustments, time, random),
                 new Transfers(termsCache, protocol, decisions, random),
                 adjustments,

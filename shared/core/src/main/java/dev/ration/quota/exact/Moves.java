@@ -3,6 +3,7 @@ package dev.ration.quota.exact;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.ration.flow.Ids;
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.jobs.Queue;
@@ -41,7 +42,18 @@ import org.jspecify.annotations.Nullable;
  * move can still be called off. Once <i>carrying</i>, the amounts are fixed and anyone can finish it. Requests that
  * see a move wait for it.
  */
-public final class Moves {
+public record Moves(
+        Table table,
+        TermsCache termsCache,
+        Accounts accounts,
+        Lanes lanes,
+        Generations generations,
+        OpenHolds openHolds,
+        Reservations reservations,
+        Adjustments adjustments,
+        Hierarchy hierarchy,
+        Time time,
+        RandomGenerator random) {
     /** Among the attributes that change alongside: the ancestors are not notified of what is carried. */
     public static final String SILENT = "move.silent";
 
@@ -51,44 +63,7 @@ public final class Moves {
     private static final String NOBODY = "-";
     private static final int WAITS = 12;
 
-    private final Table table;
-    private final TermsCache termsCache;
-    private final Accounts accounts;
-    private final Lanes lanes;
-    private final Generations generations;
-    private final OpenHolds openHolds;
-    private final Reservations reservations;
-    private final Adjustments adjustments;
-    private final Hierarchy hierarchy;
-    private final Time time;
-    private final RandomGenerator random;
-
     private record Fenced(List<Account> windows, List<Account> levels) {}
-
-    Moves(
-            Table table,
-            TermsCache termsCache,
-            Accounts accounts,
-            Lanes lanes,
-            Generations generations,
-            OpenHolds openHolds,
-            Reservations reservations,
-            Adjustments adjustments,
-            Hierarchy hierarchy,
-            Time time,
-            RandomGenerator random) {
-        this.table = table;
-        this.termsCache = termsCache;
-        this.accounts = accounts;
-        this.lanes = lanes;
-        this.generations = generations;
-        this.openHolds = openHolds;
-        this.reservations = reservations;
-        this.adjustments = adjustments;
-        this.hierarchy = hierarchy;
-        this.time = time;
-        this.random = random;
-    }
 
     /** Whether a subject is under this parent, or on its way there or away. */
     static boolean touches(Item profile, Subject parent) {
@@ -149,9 +124,8 @@ public final class Moves {
                     .live(subject)
                     .chain(holds ->
                             holds.isEmpty() ? table.update(beginning(profile, parent)) : Steps.fail(holdsOpen(subject)))
-                    .chain(begun -> begun.isEmpty()
-                            ? Steps.just(Optional.<Item>empty())
-                            : fence(subject, parent, alongside, begun.get()))
+                    .chain(begun ->
+                            begun.isEmpty() ? Steps.<Item>nothing() : fence(subject, parent, alongside, begun.get()))
                     .chain(fixed -> fixed.isPresent() ? carry(subject, fixed.get()) : again.get());
         });
     }
@@ -163,7 +137,7 @@ public final class Moves {
                 .set(Profile.GENERATION, Generations.next(profile, now, random))
                 .set(Profile.MOVING_SINCE, now)
                 .set(TO, parent == null ? NOBODY : parent.name())
-                .when(Condition.all(Condition.is(Profile.GENERATION, profile.generation()), Condition.absent(TO)))
+                .when(Condition.is(Profile.GENERATION, profile.generation()), Condition.absent(TO))
                 .repeatable();
     }
 
@@ -173,15 +147,14 @@ public final class Moves {
         return (parent == null ? Steps.done() : hierarchy.admit(subject, parent))
                 .chain(() -> accounts.recent(subject))
                 .chain(found -> Steps.all(
-                                found.stream().filter(this::isOpenWindow).toList(),
+                                Lists.filter(found, this::isOpenWindow),
                                 // A window with no generation is a counter's, and a fence would stop nothing there.
                                 window -> window.main().has(Profile.GENERATION)
                                         ? fenced(window, moving)
                                         : Steps.just(window))
                         .chain(windows -> Steps.all(
-                                        found.stream()
-                                                .filter(account -> account.key().isLevel())
-                                                .toList(),
+                                        Lists.filter(
+                                                found, account -> account.key().isLevel()),
                                         level -> fenced(level, moving).chain(account -> drained(account, 0)))
                                 .map(levels -> new Fenced(windows, levels))))
                 .onFailure()
@@ -256,15 +229,12 @@ public final class Moves {
                 ? Steps.just(List.of())
                 : termsCache
                         .chain(new Subject(fixed.text(side)), resource, time.nowMillis(), Cached.TO_ALLOW_MILLIS)
-                        .map(chain -> chain.asLevel().terms().stream()
-                                .map(AccountKey::of)
-                                .toList());
+                        .map(chain -> Lists.map(chain.asLevel().terms(), AccountKey::of));
         return levels.apply(FROM)
                 .chain(left -> levels.apply(TO)
                         .chain(joined -> Steps.each(
-                                left.stream()
-                                        .filter(level -> !joined.contains(level))
-                                        .toList(),
+                                left,
+                                level -> !joined.contains(level),
                                 level -> accounts.read(level)
                                         .chain(account -> accounts.noteFall(account, account.used())))));
     }
@@ -291,8 +261,7 @@ public final class Moves {
 
     private static Update during(Item profile) {
         return new Update(profile.key())
-                .when(Condition.all(
-                        Condition.is(Profile.GENERATION, profile.number(Profile.GENERATION)), Condition.present(TO)))
+                .when(Condition.is(Profile.GENERATION, profile.number(Profile.GENERATION)), Condition.present(TO))
                 .repeatable();
     }
 

@@ -13,36 +13,24 @@ import io.smallrye.mutiny.Uni;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The move of subjects that have no profile, no account and no children. With nothing to fence or carry it ends in one
  * write, and siblings share the check of their parent. It is marked as any move is, so anyone can call it off.
  */
-public final class NewMembers {
-    private final Table table;
-    private final Accounts accounts;
-    private final Moves moves;
-    private final Hierarchy hierarchy;
-
+public record NewMembers(Table table, Accounts accounts, Moves moves, Hierarchy hierarchy) {
     /** {@code attributes} are all of the profile but its parent. */
     public record Member(Subject subject, Map<String, ?> attributes) {}
 
     private record Begun(Member member, Item profile) {}
 
-    NewMembers(Table table, Accounts accounts, Moves moves, Hierarchy hierarchy) {
-        this.table = table;
-        this.accounts = accounts;
-        this.moves = moves;
-        this.hierarchy = hierarchy;
-    }
-
     /** Gives the subjects that it wrote. Each of the others needs a whole move, which also says what stands in its way. */
     public Uni<List<Subject>> add(@Nullable Subject parent, List<Member> members) {
         if (parent == null) {
-            return found(
+            return Steps.found(
                     members,
+                    members.size(),
                     member -> isUnused(member.subject())
                             .chain(unused -> unused
                                     ? ended(
@@ -50,12 +38,13 @@ public final class NewMembers {
                                             new Update(Profile.key(member.subject()))
                                                     .when(Condition.missing())
                                                     .repeatable())
-                                    : Steps.just(Optional.<Subject>empty())));
+                                    : Steps.nothing()));
         }
-        return found(members, member -> begin(member, parent))
+        return Steps.found(members, members.size(), member -> begin(member, parent))
                 .chain(begun -> begun.isEmpty() ? Steps.just(begun) : admit(begun, parent))
-                .chain(admitted -> found(
+                .chain(admitted -> Steps.found(
                         admitted,
+                        admitted.size(),
                         begun -> ended(
                                 begun.member(), Moves.ending(begun.profile()).set(Profile.PARENT, parent.name()))));
     }
@@ -69,7 +58,7 @@ public final class NewMembers {
         Subject subject = member.subject();
         return table.update(moves.beginning(Profile.empty(subject), parent).when(Condition.missing()))
                 .chain(marked -> marked.isEmpty()
-                        ? Steps.just(Optional.<Begun>empty())
+                        ? Steps.nothing()
                         : hierarchy
                                 .enter(subject, parent)
                                 .chain(() -> isUnused(subject))
@@ -96,10 +85,5 @@ public final class NewMembers {
     private Uni<Boolean> isUnused(Subject subject) {
         return accounts.recent(subject)
                 .chain(found -> found.isEmpty() ? hierarchy.hasChildren(subject).map(has -> !has) : Steps.just(false));
-    }
-
-    private static <A, B> Uni<List<B>> found(List<A> inputs, Function<A, Uni<Optional<B>>> step) {
-        return Steps.all(inputs, inputs.size(), step)
-                .map(all -> all.stream().flatMap(Optional::stream).toList());
     }
 }

@@ -20,21 +20,7 @@ import java.util.Set;
 import java.util.function.Function;
 
 /** Finds the holds that are open on a subject's accounts. */
-public final class OpenHolds {
-    private final Table table;
-
-    private final Accounts accounts;
-    private final Reservations reservations;
-    private final Time time;
-
-    OpenHolds(Table table, Accounts accounts, Reservations reservations, Time time) {
-        this.table = table;
-
-        this.accounts = accounts;
-        this.reservations = reservations;
-        this.time = time;
-    }
-
+public record OpenHolds(Table table, Accounts accounts, Reservations reservations, Time time) {
     /** Up to {@code limit} live reservations of the subject and its descendants, those that expire first. */
     public Uni<List<Reservation>> reservations(Subject subject, Names resources, int limit) {
         return live(subject).chain(holds -> {
@@ -81,12 +67,10 @@ public final class OpenHolds {
     }
 
     private Uni<Void> forEachAccount(Subject subject, Function<Account, Uni<?>> visit) {
-        return table.pages(
+        return table.forEach(
                 TableKeys.accounts(subject.name()),
-                items -> Steps.each(
-                        items.stream()
-                                .filter(item -> AccountKey.parse(item.key()) != null)
-                                .toList(),
-                        item -> accounts.of(item).call(visit)));
+                item -> AccountKey.parse(item.key()) == null
+                        ? Steps.done()
+                        : accounts.of(item).call(visit));
     }
 }

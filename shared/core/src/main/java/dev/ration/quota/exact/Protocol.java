@@ -34,16 +34,11 @@ import org.jspecify.annotations.Nullable;
  * The protocol that every change goes through, with no transaction: place a hold on each account under a fresh token,
  * then write the reservation that names the token. Until that write nothing has happened; after it, anyone can finish.
  */
-final class Protocol {
+record Protocol(
+        TermsCache termsCache, Reservations reservations, AttemptHolds.Parts parts, Time time, RandomGenerator random) {
     private static final int ATTEMPTS = 14;
     private static final int ATTEMPTS_AFTER_FAULTS = 4;
     private static final int TOKEN_BYTES = 6;
-
-    private final TermsCache termsCache;
-    private final Reservations reservations;
-    private final AttemptHolds.Parts parts;
-    private final Time time;
-    private final RandomGenerator random;
 
     sealed interface Outcome {}
 
@@ -62,14 +57,6 @@ final class Protocol {
 
     /** The reservation that a draft grows or takes over, as it was read, and the chains under which it may. */
     record Basis(Reservation reservation, Predicate<List<Chain>> fits) {}
-
-    Protocol(TermsCache termsCache, Reservations reservations, AttemptHolds.Parts parts, RandomGenerator random) {
-        this.termsCache = termsCache;
-        this.reservations = reservations;
-        this.parts = parts;
-        this.time = parts.time();
-        this.random = random;
-    }
 
     /**
      * @param named false when the id was drawn just now, so that this cannot be a repeat

@@ -2,6 +2,7 @@ package dev.ration.quota.exact;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Outage;
@@ -36,38 +37,18 @@ import java.util.stream.Stream;
  * <p>The parts come from a reading, so refunds on one account take turns: each waits until no other has a hold there or
  * on a credit, and lands only if the account's count of refunds has not moved.
  */
-final class Refunds {
+record Refunds(
+        Table table,
+        TermsCache termsCache,
+        Accounts accounts,
+        CreditBalances credits,
+        Reservations reservations,
+        Generations generations,
+        Time time,
+        RandomGenerator random) {
     private static final int TRIES = 100;
 
-    private final Table table;
-    private final TermsCache termsCache;
-    private final Accounts accounts;
-    private final CreditBalances credits;
-    private final Reservations reservations;
-    private final Generations generations;
-    private final Time time;
-    private final RandomGenerator random;
-
     private record Paid(CreditBalance by, Payment payment) {}
-
-    Refunds(
-            Table table,
-            TermsCache termsCache,
-            Accounts accounts,
-            CreditBalances credits,
-            Reservations reservations,
-            Generations generations,
-            Time time,
-            RandomGenerator random) {
-        this.table = table;
-        this.termsCache = termsCache;
-        this.accounts = accounts;
-        this.credits = credits;
-        this.reservations = reservations;
-        this.generations = generations;
-        this.time = time;
-        this.random = random;
-    }
 
     Uni<Placement> place(AttemptHolds holds, Terms terms, Hold hold) {
         return new Refund(holds, terms, hold).look();
@@ -193,9 +174,8 @@ final class Refunds {
         /** One that is no longer young has lost its process, or soon will be told so. */
         private Uni<Placement> outwait(List<Hold> others) {
             long now = time.nowMillis();
-            List<Hold> old = others.stream()
-                    .filter(other -> Math.abs(now - other.placedAtMillis()) >= HoldWrites.YOUNG_MILLIS)
-                    .toList();
+            List<Hold> old =
+                    Lists.filter(others, other -> Math.abs(now - other.placedAtMillis()) >= HoldWrites.YOUNG_MILLIS);
             return (old.isEmpty() ? pause() : reservations.resolve(old)).chain(this::look);
         }
 

@@ -1,6 +1,7 @@
 package dev.ration.quota.exact;
 
 import dev.ration.flow.Ids;
+import dev.ration.flow.Lists;
 import dev.ration.quota.Demand;
 import dev.ration.quota.account.AccountKey;
 import dev.ration.quota.account.Hold;
@@ -141,9 +142,9 @@ public record Reservation(
 
     /** What a commit of these amounts would charge. The empty name stands for the only resource. */
     List<Demand.Line> linesFor(Map<String, Long> amounts) {
-        return demand.lines().stream()
-                .map(line -> new Demand.Line(line.resource(), amountOf(amounts, line.resource(), line.amount())))
-                .toList();
+        return Lists.map(
+                demand.lines(),
+                line -> new Demand.Line(line.resource(), amountOf(amounts, line.resource(), line.amount())));
     }
 
     /** What settling a hold of the winning attempt charges. */
@@ -158,10 +159,10 @@ public record Reservation(
             return amountOf(charges, hold.account().resource(), hold.amount());
         }
         // The credits pay their part of the window's charge in the order in which they were taken.
-        List<Hold> related = holds.stream()
-                .filter(other -> other.account().subject().equals(hold.account().subject())
-                        && other.account().resource().equals(hold.account().resource()))
-                .toList();
+        List<Hold> related = Lists.filter(
+                holds,
+                other -> other.account().subject().equals(hold.account().subject())
+                        && other.account().resource().equals(hold.account().resource()));
         long paid = related.stream()
                 .filter(other -> other.account().isWindow())
                 .mapToLong(window -> window.creditIn(charge(window)))

@@ -2,6 +2,7 @@ package dev.ration.quota.exact;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.quota.account.Account;
@@ -18,7 +19,6 @@ import dev.ration.value.Texts;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -28,7 +28,7 @@ import java.util.stream.Stream;
  * Decides a reservation by conditional writes, and carries its fate to its holds. Anyone may do either, any number of
  * times. So a failed condition proves nothing about who won, and each write answers with the record as it then stands.
  */
-final class Reservations {
+record Reservations(Table table, Accounts accounts, Time time, Names resources) {
     /**
      * A half-settled commit whose record was gone would read as an orphan, so records outlast any outage, and with two
      * hours to spare the 7 days for which an event can be sent again.
@@ -39,22 +39,6 @@ final class Reservations {
     private static final String CLOSED = "closed";
     private static final String BARRED_UNTIL = "barredUntil";
     private static final Condition HELD = Condition.is(Reservation.STATUS, Texts.keyword(Status.HELD));
-
-    private final Table table;
-    private final Accounts accounts;
-    private final Time time;
-    private final Names resources;
-
-    Reservations(Table table, Accounts accounts, Time time) {
-        this(table, accounts, time, Names.ALL);
-    }
-
-    private Reservations(Table table, Accounts accounts, Time time, Names resources) {
-        this.resources = resources;
-        this.table = table;
-        this.accounts = accounts;
-        this.time = time;
-    }
 
     /** It finds, commits, releases and extends only reservations of these resources. */
     Reservations within(Names only) {
@@ -86,7 +70,7 @@ final class Reservations {
     /** The record of each hold, by hash. */
     Uni<Map<String, Item>> of(List<Hold> holds) {
         List<String> hashes = holds.stream().map(Hold::hash).distinct().toList();
-        return table.getAll(hashes.stream().map(Reservation::key).toList())
+        return table.getAll(hashes, Reservation::key)
                 .map(records ->
                         IntStream.range(0, hashes.size()).boxed().collect(Collectors.toMap(hashes::get, records::get)));
     }
@@ -101,11 +85,11 @@ final class Reservations {
         return write(reservation
                 .writing()
                 .lapseAfter(Math.max(time.nowMillis(), reservation.deadlineMillis()) + KEPT_MILLIS)
-                .when(Condition.all(
+                .when(
                         undecided,
                         Condition.absent(FENCE + reservation.token()),
                         Condition.absent(CLOSED),
-                        Condition.atMost(BARRED_UNTIL, time.nowMillis()))));
+                        Condition.atMost(BARRED_UNTIL, time.nowMillis())));
     }
 
     /** Makes the holds of a growth count, if the reservation is alive and has not grown since it was read. */
@@ -153,7 +137,7 @@ final class Reservations {
         long now = time.nowMillis();
         return write(marking(hash, BARRED_UNTIL)
                 .set(BARRED_UNTIL, now + millis)
-                .when(Condition.all(Condition.absent(Reservation.STATUS), Condition.atMost(BARRED_UNTIL, now))));
+                .when(Condition.absent(Reservation.STATUS), Condition.atMost(BARRED_UNTIL, now)));
     }
 
     /** Lands only on a live reservation that holds at least these amounts. */
@@ -208,8 +192,7 @@ final class Reservations {
     }
 
     private Uni<List<Account>> settleHolds(Reservation ended) {
-        return Steps.all(ended.holds(), hold -> accounts.settle(hold, ended.charge(hold)))
-                .map(changed -> changed.stream().flatMap(Optional::stream).toList());
+        return Steps.found(ended.holds(), hold -> accounts.settle(hold, ended.charge(hold)));
     }
 
     /** Only for holds whose attempt can never win. */
@@ -229,9 +212,8 @@ final class Reservations {
     /** The holds that no reservation vouches for yet, and that may therefore be taken back in a moment. */
     Uni<List<Hold>> unconfirmed(List<Hold> holds) {
         return of(holds)
-                .map(records -> holds.stream()
-                        .filter(hold -> !Reservation.names(requireNonNull(records.get(hold.hash())), hold.token()))
-                        .toList());
+                .map(records -> Lists.filter(
+                        holds, hold -> !Reservation.names(requireNonNull(records.get(hold.hash())), hold.token())));
     }
 
     Uni<Void> resolve(Hold hold, Item record) {
@@ -298,7 +280,6 @@ final class Reservations {
     }
 
     private Uni<Item> write(Update update) {
-        return table.update(update.repeatable())
-                .chain(written -> written.isPresent() ? Steps.just(written.get()) : table.get(update.key()));
+        return table.updateOrGet(update.repeatable());
     }
 }

@@ -1,6 +1,7 @@
 package dev.ration.quota.exact;
 
 import dev.ration.flow.Ids;
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Code;
@@ -25,20 +26,19 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A reservation's life: reserve, then commit, release or extend. Each call may be repeated. */
-public final class Reserving {
+public record Reserving(
+        TermsCache termsCache,
+        Accounts accounts,
+        Reservations reservations,
+        Protocol protocol,
+        Growth growth,
+        ExactDecisions decisions,
+        Time time,
+        RandomGenerator random) {
     public static final long LONGEST_TTL_MILLIS = 7 * Time.DAY;
 
     /** Each further try follows another change to the same reservation. */
     private static final int TRIES = 20;
-
-    private final TermsCache termsCache;
-    private final Accounts accounts;
-    private final Reservations reservations;
-    private final Protocol protocol;
-    private final Growth growth;
-    private final ExactDecisions decisions;
-    private final Time time;
-    private final RandomGenerator random;
 
     public sealed interface Outcome {}
 
@@ -53,30 +53,19 @@ public final class Reserving {
     /** A commit asked for more of a resource than was reserved. The hold stays. */
     public record Exceeded(Demand.Line reserved) implements Outcome {}
 
-    Reserving(
-            TermsCache termsCache,
-            Accounts accounts,
-            Reservations reservations,
-            Protocol protocol,
-            ExactDecisions decisions,
-            Time time,
-            RandomGenerator random) {
-        this.termsCache = termsCache;
-        this.accounts = accounts;
-        this.reservations = reservations;
-        this.protocol = protocol;
-        this.growth = new Growth(protocol, reservations, time);
-        this.decisions = decisions;
-        this.time = time;
-        this.random = random;
-    }
-
     /** For a caller to whom a reservation with any other resource does not exist. */
     public Reserving within(Names resources) {
         return resources.includesAll()
                 ? this
                 : new Reserving(
-                        termsCache, accounts, reservations.within(resources), protocol, decisions, time, random);
+                        termsCache,
+                        accounts,
+                        reservations.within(resources),
+                        protocol,
+                        growth,
+                        decisions,
+                        time,
+                        random);
     }
 
     public Uni<Outcome> reserve(@Nullable String id, Demand demand, long ttlMillis) {
@@ -246,8 +235,7 @@ public final class Reserving {
     }
 
     private static void mustName(Reservation reservation, Map<String, Long> amounts) {
-        List<String> resources =
-                reservation.lines().stream().map(Demand.Line::resource).toList();
+        List<String> resources = Lists.map(reservation.lines(), Demand.Line::resource);
         for (String resource : amounts.keySet()) {
             if (resource.isEmpty() ? resources.size() > 1 : !resources.contains(resource)) {
                 String detail =

@@ -119,14 +119,14 @@ final class Spending {
         return holds.place(terms.upTo(credit.amount()), hold, Need.WHAT_IS_LEFT).chain(placement -> {
             if (placement instanceof Full full) {
                 long left = CreditBalance.of(credit, full.account()).remaining(time.nowMillis());
-                return left == 0 ? Steps.just(Optional.empty()) : take(balance, left, payment, tries + 1);
+                return left == 0 ? Steps.nothing() : take(balance, left, payment, tries + 1);
             }
             if (!(placement instanceof Placed)) {
                 return Steps.just(Optional.of(placement));
             }
 
             taken += amount;
-            return Steps.just(Optional.empty());
+            return Steps.nothing();
         });
     }
 

@@ -27,12 +27,7 @@ import org.jspecify.annotations.Nullable;
  * Moves a level's usage from one subject to another, under one reservation. The sender's holds are those of a free, so
  * its room appears only once the transfer is decided; the receiver's are those of a consume.
  */
-public final class Transfers {
-    private final TermsCache termsCache;
-    private final Protocol protocol;
-    private final ExactDecisions decisions;
-    private final RandomGenerator random;
-
+public record Transfers(TermsCache termsCache, Protocol protocol, ExactDecisions decisions, RandomGenerator random) {
     public sealed interface Outcome {}
 
     /** The standings of both sides afterwards. */
@@ -40,13 +35,6 @@ public final class Transfers {
 
     /** Its standings are of the accounts that would have grown. */
     public record Refused(Decision.Refused decision) implements Outcome {}
-
-    Transfers(TermsCache termsCache, Protocol protocol, ExactDecisions decisions, RandomGenerator random) {
-        this.termsCache = termsCache;
-        this.protocol = protocol;
-        this.decisions = decisions;
-        this.random = random;
-    }
 
     /** The subject of {@code sent} is the sender, to whom the key belongs. */
     public Uni<Outcome> transfer(Demand sent, Subject to, @Nullable String key) {

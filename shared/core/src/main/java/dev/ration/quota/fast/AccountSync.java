@@ -52,12 +52,12 @@ public final class AccountSync {
 
     /** A missing counter is unknown, not zero. */
     Uni<CounterState> seed(Terms terms) {
-        return Uni.createFrom().deferred(() -> seeds.join(Counter.of(terms), () -> adopt(terms)));
+        return Steps.deferred(() -> seeds.join(Counter.of(terms), () -> adopt(terms)));
     }
 
     /** Has the counter take in all that its account had before this call. */
     Uni<CounterState> refresh(Terms terms) {
-        return Uni.createFrom().deferred(() -> seeds.joinNext(Counter.of(terms), () -> adopt(terms)));
+        return Steps.deferred(() -> seeds.joinNext(Counter.of(terms), () -> adopt(terms)));
     }
 
     Uni<CounterState> adopt(Terms terms, Account account, long readAtMillis) {

@@ -3,7 +3,8 @@ package dev.ration.quota.fast;
 import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.ration.flow.Caches;
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Outage;
@@ -41,8 +42,7 @@ final class Allowance {
     private final Map<Counter, List<Draw>> waiting = new HashMap<>();
 
     /** The last counts that Redis gave, of the few counters whose remainder is smaller than their allowance. */
-    private final Cache<Counter, Long> nearlyFull =
-            Caffeine.newBuilder().executor(Runnable::run).maximumSize(50_000).build();
+    private final Cache<Counter, Long> nearlyFull = Caches.ofSize(50_000);
 
     private record Draw(Terms terms, long amount, boolean counts, CompletableFuture<Balance> answer) {}
 
@@ -75,7 +75,7 @@ final class Allowance {
      * @param counts false to find out only
      */
     Uni<Balance> draw(Terms terms, long amount, boolean counts) {
-        return Uni.createFrom().deferred(() -> {
+        return Steps.deferred(() -> {
             var draw = new Draw(terms, amount, counts, new CompletableFuture<>());
             if (enqueue(draw)) {
                 serve(Counter.of(terms));
@@ -113,7 +113,7 @@ final class Allowance {
     private Uni<Void> settle(Counter counter, List<Draw> draws, int writes) {
         return accounts.read(counter.account()).chain(account -> {
             var plan = new Plan(account, nearlyFull.getIfPresent(counter));
-            List<Runnable> answers = draws.stream().map(plan::decide).toList();
+            List<Runnable> answers = Lists.map(draws, plan::decide);
             Terms terms = draws.get(0).terms();
             Uni<Boolean> landed = plan.drawn == 0
                     ? Steps.just(true)

@@ -1,12 +1,17 @@
 package dev.ration.quota.fast;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.ration.flow.Caches;
+import dev.ration.flow.Lists;
 import dev.ration.flow.SharedRuns;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Outage;
 import dev.ration.quota.Charge;
+import dev.ration.quota.Standing.Balance;
+import dev.ration.quota.Standing.CreditFigures;
 import dev.ration.quota.account.Account;
 import dev.ration.quota.account.Accounts;
 import dev.ration.quota.account.Unflushed;
@@ -17,7 +22,6 @@ import dev.ration.terms.Terms;
 import dev.ration.terms.cache.Cached;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /**
  * Carries usage across a change of a resource's {@code counting} or {@code window}. In the window of the change, a
@@ -28,16 +32,15 @@ public final class Changeover implements Unflushed {
 
     private static final long ACCOUNTS_KEPT = Runtime.getRuntime().maxMemory() / 4096;
 
+    private static final InStep NOT_YET = new InStep(0, 0, CreditFigures.NONE);
+
     private final CounterStore store;
     private final AccountSync sync;
     private final Table table;
     private final Accounts accounts;
     private final Time time;
     private final SharedRuns<Change, Void> runs = new SharedRuns<>();
-    private final Cache<Change, InStep> inStep = Caffeine.newBuilder()
-            .executor(Runnable::run)
-            .maximumSize(ACCOUNTS_KEPT)
-            .build();
+    private final Cache<Change, InStep> inStep = Caches.ofSize(ACCOUNTS_KEPT);
 
     private record Change(Counter counter, long atMillis) {
         static Change of(Terms terms) {
@@ -45,7 +48,8 @@ public final class Changeover implements Unflushed {
         }
     }
 
-    private record InStep(long untilMillis, Reserved.OnLedger onLedger) {}
+    /** With what reservations hold and what credits have paid. Redis knows of neither. */
+    private record InStep(long untilMillis, long reserved, CreditFigures credit) {}
 
     public Changeover(CounterStore store, AccountSync sync, Table table, Accounts accounts, Time time) {
         this.store = store;
@@ -73,34 +77,43 @@ public final class Changeover implements Unflushed {
                         .map(Charge.Part::terms)
                         .toList())
                 .chain(() -> {
-                    List<Reserved> reserved = charges.stream()
-                            .map(charge -> Reserved.of(charge, this::onLedger))
-                            .toList();
-                    return store.charge(
-                                    reserved.stream().map(Reserved::narrowed).toList(), seeder)
-                            .map(outcomes -> IntStream.range(0, outcomes.size())
-                                    .mapToObj(i -> reserved.get(i).shownIn(outcomes.get(i)))
-                                    .toList());
+                    List<List<InStep>> found =
+                            Lists.map(charges, charge -> Lists.map(charge.parts(), part -> last(part.terms())));
+                    List<Integer> all = Lists.upTo(charges.size());
+                    return store.charge(Lists.map(all, i -> narrowed(charges.get(i), found.get(i))), seeder)
+                            .map(outcomes -> Lists.map(all, i -> widened(outcomes.get(i), found.get(i))));
                 });
     }
 
     Uni<Void> align(List<Terms> candidates) {
 
         List<Terms> due = candidates.stream()
-                .filter(terms -> terms.isChangingOver() && isDue(terms))
+                .filter(terms -> terms.isChangingOver() && time.nowMillis() >= last(terms).untilMillis)
                 .distinct()
                 .toList();
         return Steps.each(due, terms -> runs.joinNext(Change.of(terms), () -> alignOne(terms)));
     }
 
-    private boolean isDue(Terms terms) {
-        InStep last = inStep.getIfPresent(Change.of(terms));
-        return last == null || time.nowMillis() >= last.untilMillis();
+    private InStep last(Terms terms) {
+        return requireNonNullElse(inStep.getIfPresent(Change.of(terms)), NOT_YET);
     }
 
-    private Reserved.OnLedger onLedger(Terms terms) {
-        InStep last = inStep.getIfPresent(Change.of(terms));
-        return last == null ? Reserved.OnLedger.NOTHING : last.onLedger();
+    private static Charge narrowed(Charge charge, List<InStep> accounts) {
+        return !Lists.any(accounts, account -> account.reserved != 0)
+                ? charge
+                : charge.narrowed(Lists.map(Lists.upTo(accounts.size()), i -> {
+                    Charge.Part part = charge.parts().get(i);
+                    return new Charge.Part(part.terms().less(accounts.get(i).reserved), part.amount());
+                }));
+    }
+
+    private static CounterStore.Outcome widened(CounterStore.Outcome outcome, List<InStep> accounts) {
+        List<Balance> balances = Lists.map(Lists.upTo(outcome.balances().size()), i -> {
+            Balance counted = outcome.balances().get(i);
+            InStep account = accounts.get(i);
+            return new Balance(counted.used(), account.reserved, counted.graceEndsAtMillis(), false, account.credit);
+        });
+        return new CounterStore.Outcome(outcome.status(), balances, outcome.failure());
     }
 
     /** With the other store down, the decision goes ahead on what its own store has. */
@@ -113,15 +126,13 @@ public final class Changeover implements Unflushed {
                 .chain(account -> inPresentWindow(terms, account))
                 .call(account -> fast ? sync.adopt(terms, account, now) : Steps.done())
                 .map(account -> {
-                    var onLedger = new Reserved.OnLedger(fast ? account.reservedAt(now) : 0, account.creditFigures());
-                    if (fast && account.hasReservations()) {
-                        return new InStep(0, onLedger);
-                    }
                     boolean spread = now >= terms.resource().changedAtMillis() + Cached.SPREAD_MILLIS;
-                    return new InStep(spread ? Time.NEVER : now + Time.SECOND, onLedger);
+                    long until = fast && account.hasReservations() ? 0 : spread ? Time.NEVER : now + Time.SECOND;
+                    return new InStep(until, fast ? account.reservedAt(now) : 0, account.creditFigures());
                 })
                 .onFailure(Outage.class)
-                .recoverWithItem(() -> new InStep(time.nowMillis() + Time.SECOND, onLedger(terms)))
+                .recoverWithItem(
+                        () -> new InStep(time.nowMillis() + Time.SECOND, last(terms).reserved, last(terms).credit))
                 .invoke(found -> inStep.put(Change.of(terms), found))
                 .replaceWithVoid();
     }

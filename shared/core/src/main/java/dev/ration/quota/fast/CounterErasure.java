@@ -2,6 +2,7 @@ package dev.ration.quota.fast;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.quota.account.AccountKey;
@@ -24,20 +25,10 @@ import java.util.stream.Stream;
  * nothing else names that counter, since the resource may have been redefined. So the accounts are listed in the table,
  * and the lists stay until a pass, by any process, begins with no account left.
  */
-final class CounterErasure {
+record CounterErasure(CounterStore store, Table table, Time time) {
     private static final long LISTED_FOR_MILLIS = 7 * Time.DAY;
     private static final String ACCOUNTS = "accounts";
     private static final String FLUSHED = "flushed";
-
-    private final CounterStore store;
-    private final Table table;
-    private final Time time;
-
-    CounterErasure(CounterStore store, Table table, Time time) {
-        this.store = store;
-        this.table = table;
-        this.time = time;
-    }
 
     Uni<Void> erase(Subject subject, List<Chain> chains) {
         List<Counter> open = chains.stream()
@@ -58,7 +49,7 @@ final class CounterErasure {
     }
 
     private Uni<?> list(Subject subject, List<Item> page, List<Key> written) {
-        List<Item> windows = page.stream().filter(item -> isWindow(item.key())).toList();
+        List<Item> windows = Lists.filter(page, item -> isWindow(item.key()));
         if (windows.isEmpty()) {
             return Steps.done();
         }

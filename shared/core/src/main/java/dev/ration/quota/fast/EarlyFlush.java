@@ -1,7 +1,7 @@
 package dev.ration.quota.fast;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.ration.flow.Caches;
 import dev.ration.flow.SharedRuns;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
@@ -20,8 +20,7 @@ final class EarlyFlush {
     private final AccountSync sync;
     private final Time time;
     private final SharedRuns<Counter, Void> flushes = new SharedRuns<>();
-    private final Cache<Disagreement, Long> lookedInto =
-            Caffeine.newBuilder().executor(Runnable::run).maximumSize(10_000).build();
+    private final Cache<Disagreement, Long> lookedInto = Caches.ofSize(10_000);
 
     private record Disagreement(Counter counter, long limit, long graceEndsAtMillis) {}
 
@@ -77,7 +76,6 @@ final class EarlyFlush {
 
     private Uni<Void> flush(Terms terms) {
         Counter counter = Counter.of(terms);
-        return Uni.createFrom()
-                .deferred(() -> flushes.joinNext(counter, () -> Steps.ifPossible(sync.flush(counter, terms, 0))));
+        return Steps.deferred(() -> flushes.joinNext(counter, () -> Steps.ifPossible(sync.flush(counter, terms, 0))));
     }
 }

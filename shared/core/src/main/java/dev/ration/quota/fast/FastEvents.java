@@ -16,29 +16,13 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Events on a fast resource: counts those with no id, and takes in those that the ledger has counted. */
-final class FastEvents {
-    private final TermsCache termsCache;
-    private final CounterStore store;
-    private final AccountSync sync;
-    private final Changeover changeover;
-    private final Repairs repairs;
-    private final EarlyFlush earlyFlush;
-
-    FastEvents(
-            TermsCache termsCache,
-            CounterStore store,
-            AccountSync sync,
-            Changeover changeover,
-            Repairs repairs,
-            EarlyFlush earlyFlush) {
-        this.termsCache = termsCache;
-        this.store = store;
-        this.sync = sync;
-        this.changeover = changeover;
-        this.repairs = repairs;
-        this.earlyFlush = earlyFlush;
-    }
-
+record FastEvents(
+        TermsCache termsCache,
+        CounterStore store,
+        AccountSync sync,
+        Changeover changeover,
+        Repairs repairs,
+        EarlyFlush earlyFlush) {
     /** For events with no id. The store writes each counter once for all of them. */
     Uni<List<Event.Outcome>> record(Chain chain, List<Event> events) {
         return record(chain, events, false);
@@ -73,7 +57,7 @@ final class FastEvents {
                                     : Event.Outcome.ACCEPTED);
                 }
                 if (!waiting.isEmpty()) {
-                    List<Event> rest = waiting.stream().map(events::get).toList();
+                    List<Event> rest = Lists.map(waiting, events::get);
                     after.add(termsCache
                             .chain(
                                     chain.subject(),

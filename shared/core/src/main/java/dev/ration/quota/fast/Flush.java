@@ -89,10 +89,7 @@ public final class Flush implements ShardedJob {
         return termsCache
                 .chains(subject, Cached.TO_ALLOW_MILLIS)
                 .chain(chains -> Steps.ifPossible(Steps.each(
-                        chains.stream()
-                                .filter(chain -> chain.resource().isFast())
-                                .toList(),
-                        chain -> flush(Counter.of(chain.own())))));
+                        chains, chain -> chain.resource().isFast(), chain -> flush(Counter.of(chain.own())))));
     }
 
     /** Deletes a subject's counters, which must go before its accounts, or a flush would bring those back. */
@@ -101,9 +98,9 @@ public final class Flush implements ShardedJob {
     }
 
     private Uni<AccountSync.Flushed> flush(Counter counter) {
-        return termsCache
-                .chain(counter.subject(), counter.resource(), counter.startMillis(), Cached.TO_REFUSE_MILLIS)
-                .chain(chain -> sync.flush(counter, chain.own(), 0))
+        return counter.account()
+                .terms(termsCache)
+                .chain(terms -> sync.flush(counter, terms, 0))
                 .call(flushed -> flushed == AccountSync.Flushed.GONE ? takeBackIfErased(counter) : Steps.done());
     }
 

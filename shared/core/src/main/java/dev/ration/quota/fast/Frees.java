@@ -1,5 +1,6 @@
 package dev.ration.quota.fast;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.SharedRuns;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
@@ -17,7 +18,6 @@ import dev.ration.terms.cache.Cached;
 import io.smallrye.mutiny.Uni;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,7 +63,7 @@ public final class Frees {
         return repairs.doSome()
                 .chain(() -> Steps.all(cached, termsCache::open))
                 .call(chains -> Steps.each(
-                        IntStream.range(0, chains.size()).boxed().toList(),
+                        Lists.upTo(chains.size()),
                         line -> flush(chains.get(line), demand.lines().get(line).amount())))
                 .chain(chains -> ledger.free(demand, chains, key))
                 .chain(freed -> Steps.all(freed, standing -> takeIn(standing, key != null))
@@ -108,7 +108,7 @@ public final class Frees {
     }
 
     private List<Standing> standings(List<Standing> freed, List<Balance> balances) {
-        List<Terms> terms = freed.stream().map(Standing::terms).toList();
+        List<Terms> terms = Lists.map(freed, Standing::terms);
         List<Standing> all = new ArrayList<>(terms.size());
         for (int from = 0, to = 1; to <= terms.size(); to++) {
             if (to == terms.size()

@@ -12,7 +12,7 @@ import dev.ration.table.Update;
 import io.smallrye.mutiny.Uni;
 
 /** The idempotency keys that were used while Redis was down. They hold hashes only. */
-final class OutageClaims {
+record OutageClaims(Table table, Time time, long keptMillis) {
     private static final String CONTENT = "content";
     private static final String GRANTED = "granted";
 
@@ -20,16 +20,6 @@ final class OutageClaims {
     private static final String UNTIL = "until";
 
     private static final long ATTEMPT_MILLIS = 5 * Time.SECOND;
-
-    private final Table table;
-    private final Time time;
-    private final long keptMillis;
-
-    OutageClaims(Table table, Time time, long keptMillis) {
-        this.table = table;
-        this.time = time;
-        this.keptMillis = keptMillis;
-    }
 
     /** Fails if the key is in use for other content, or by an attempt that is still under way. */
     Uni<Boolean> isGranted(Charge.Claim claim, String key) {

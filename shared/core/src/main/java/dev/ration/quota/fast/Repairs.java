@@ -50,13 +50,12 @@ public final class Repairs {
 
     /** Does a few, unless another caller is at it. One goes ahead alone, so that an outage costs one failed call. */
     public Uni<Void> doSome() {
-        return Uni.createFrom()
-                .deferred(() -> working.compareAndSet(false, true)
-                        ? attempt(1)
-                                .chain(done -> done ? attempt(AT_ONCE) : Steps.just(false))
-                                .eventually(() -> working.set(false))
-                                .replaceWithVoid()
-                        : Steps.done());
+        return Steps.deferred(() -> working.compareAndSet(false, true)
+                ? attempt(1)
+                        .chain(done -> done ? attempt(AT_ONCE) : Steps.just(false))
+                        .eventually(() -> working.set(false))
+                        .replaceWithVoid()
+                : Steps.done());
     }
 
     /** Goes on until none is left, one fails, or the deadline passes. */
@@ -69,8 +68,7 @@ public final class Repairs {
     }
 
     private Uni<Boolean> attempt(Map.Entry<Object, Supplier<Uni<?>>> repair) {
-        return Uni.createFrom()
-                .deferred(() -> repair.getValue().get().replaceWith(true))
+        return Steps.deferred(() -> repair.getValue().get().replaceWith(true))
                 .invoke(() -> kept.remove(repair.getKey()))
                 .onFailure()
                 .recoverWithItem(failure -> {

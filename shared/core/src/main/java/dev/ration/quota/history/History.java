@@ -1,7 +1,6 @@
 package dev.ration.quota.history;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.quota.account.Account;
@@ -26,19 +25,12 @@ import io.smallrye.mutiny.Uni;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What a subject used in past windows and in the open one, or for a level on each day that it changed. */
-public final class History {
-    private final Table table;
-    private final TermsCache termsCache;
-    private final Accounts accounts;
-    private final DailyPoints dailyPoints;
-    private final Time time;
-    private final long keptMillis;
-
+public record History(
+        Table table, TermsCache termsCache, Accounts accounts, DailyPoints dailyPoints, Time time, long keptMillis) {
     /**
      * A window, or a level's day.
      *
@@ -60,21 +52,6 @@ public final class History {
             Window span,
             @Nullable String next,
             int most) {}
-
-    public History(
-            Table table,
-            TermsCache termsCache,
-            Accounts accounts,
-            DailyPoints dailyPoints,
-            Time time,
-            long keptMillis) {
-        this.table = table;
-        this.termsCache = termsCache;
-        this.accounts = accounts;
-        this.dailyPoints = dailyPoints;
-        this.time = time;
-        this.keptMillis = keptMillis;
-    }
 
     public Uni<Listing<Point>> list(Query query) {
         long from = query.span().startMillis();
@@ -112,18 +89,15 @@ public final class History {
         // The table drops old items days late.
         long endsAfter = Math.max(query.span().startMillis(), time.nowMillis() - keptMillis);
         List<Point> points = new ArrayList<>();
-        var place =
-                new AtomicReference<>(new Page(List.of(), query.next() == null ? null : range.resume(query.next())));
-        return Steps.repeat(() -> table.query(range, requireNonNull(place.get()).last(), query.most() - points.size())
-                        .invoke(place::set)
-                        .call(page -> Steps.all(page.items(), read)
-                                .invoke(found -> found.stream()
-                                        .flatMap(Optional::stream)
-                                        .filter(point -> point.window().endMillis() > endsAfter)
-                                        .forEach(points::add)))
-                        .map(page -> page.last() != null && points.size() < query.most()))
-                .map(done -> new Listing<>(
-                        points, requireNonNull(place.get()).listing(Item::key).next()));
+        Function<Page, Uni<?>> keep = page -> Steps.found(page.items(), read)
+                .invoke(found -> points.addAll(
+                        Lists.filter(found, point -> point.window().endMillis() > endsAfter)));
+        return Page.follow(
+                        query.next() == null ? null : range.resume(query.next()),
+                        after -> table.query(range, after, query.most() - points.size())
+                                .call(keep),
+                        () -> points.size() < query.most())
+                .map(end -> new Listing<>(points, end.listing(Item::key).next()));
     }
 
     private static Point day(Item point) {
@@ -139,7 +113,7 @@ public final class History {
     /** A restart makes an account for each month that it ends, charged or not. */
     private Uni<Optional<Point>> window(Item item) {
         return accounts.of(item)
-                .chain(account -> account.wasUsed() ? window(account).map(Optional::of) : Steps.just(Optional.empty()));
+                .chain(account -> account.wasUsed() ? window(account).map(Optional::of) : Steps.nothing());
     }
 
     private Uni<Point> window(Account account) {
@@ -155,10 +129,11 @@ public final class History {
                     false,
                     null));
         }
-        return Rollover.terms(termsCache, account.key())
+        return account.key()
+                .terms(termsCache)
                 .chain(terms -> FinalLimit.shown(termsCache, terms, account, time.nowMillis())
                         .map(limit -> new Point(
-                                new Window(start, Rollover.endOf(item, terms)),
+                                new Window(start, account.windowEnd(terms)),
                                 used,
                                 account.fromCredit(),
                                 limit,

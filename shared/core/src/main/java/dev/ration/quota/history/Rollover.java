@@ -21,10 +21,8 @@ import dev.ration.table.Schema;
 import dev.ration.table.Table;
 import dev.ration.table.TableKeys;
 import dev.ration.table.Update;
-import dev.ration.terms.Chain;
 import dev.ration.terms.Terms;
 import dev.ration.terms.TermsCache;
-import dev.ration.terms.cache.Cached;
 import dev.ration.value.Amounts;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
@@ -36,36 +34,18 @@ import java.util.concurrent.atomic.AtomicLong;
  * The rollover job: closes the accounts of finished windows, which then are their own history. No decision waits for
  * it, since windows come from the clock. A late event puts an account back on the queue, and it keeps its first limit.
  */
-public final class Rollover implements ShardedJob {
+public record Rollover(
+        Table table,
+        TermsCache termsCache,
+        Accounts accounts,
+        Flush flush,
+        ReportIndex index,
+        Workers workers,
+        Time time,
+        long keptMillis)
+        implements ShardedJob {
     /** Late events are taken for 7 days, and must find the count that they add to. */
     private static final long SHORTEST_KEPT_MILLIS = 8 * Time.DAY;
-
-    private final Table table;
-    private final TermsCache termsCache;
-    private final Accounts accounts;
-    private final Flush flush;
-    private final ReportIndex index;
-    private final Workers workers;
-    private final Time time;
-    private final long keptMillis;
-
-    public Rollover(
-            Table table,
-            TermsCache termsCache,
-            Accounts accounts,
-            Flush flush,
-            Workers workers,
-            Time time,
-            long keptMillis) {
-        this.table = table;
-        this.termsCache = termsCache;
-        this.accounts = accounts;
-        this.flush = flush;
-        this.index = new ReportIndex(table, termsCache, time, keptMillis);
-        this.workers = workers;
-        this.time = time;
-        this.keptMillis = Math.max(keptMillis, SHORTEST_KEPT_MILLIS);
-    }
 
     @Override
     public Uni<Report> run(Run run) {
@@ -83,28 +63,16 @@ public final class Rollover implements ShardedJob {
         return Queue.ROLLOVER.shards(table, time).oldestDueMillis(time.nowMillis());
     }
 
-    static Uni<Terms> terms(TermsCache termsCache, AccountKey key) {
-        return termsCache
-                .chain(key.subject(), key.resource(), key.windowStartMillis(), Cached.TO_REFUSE_MILLIS)
-                .map(Chain::own);
-    }
-
-    static long endOf(Item account, Terms terms) {
-        return account.has(Account.WINDOW_END)
-                ? account.number(Account.WINDOW_END)
-                : terms.window().endMillis();
-    }
-
     private Uni<Boolean> visit(AccountKey key) {
         return accounts.read(key)
                 .chain(found -> !isDue(found.main())
                         ? Steps.just(false)
-                        : terms(termsCache, key).chain(terms -> closeIfOver(terms, found)));
+                        : key.terms(termsCache).chain(terms -> closeIfOver(terms, found)));
     }
 
     /** A marker comes up to a second before its window's end. */
     private Uni<Boolean> closeIfOver(Terms terms, Account found) {
-        long overAt = Math.min(endOf(found.main(), terms), found.main().number(Schema.DUE_AT) + Time.SECOND);
+        long overAt = Math.min(found.windowEnd(terms), found.main().number(Schema.DUE_AT) + Time.SECOND);
         return time.nowMillis() < overAt
                 ? Steps.just(false)
                 : finalCount(terms, found)
@@ -139,14 +107,16 @@ public final class Rollover implements ShardedJob {
             return table.update(Queue.EXPIRE.markAtOnce(update, time.nowMillis()))
                     .replaceWith(false);
         }
-        long end = endOf(item, terms);
+        long end = account.windowEnd(terms);
         return FinalLimit.at(termsCache, terms, end - 1)
                 .chain(limit -> {
                     if (!item.flag(Account.CLOSED)) {
                         update.set(Account.CLOSED, true)
                                 .set(Account.FINAL_LIMIT, limit == Amounts.UNLIMITED ? null : limit);
                     }
-                    Queue.clear(update).set(Account.WINDOW_END, end).lapseAfter(end + keptMillis);
+                    Queue.clear(update)
+                            .set(Account.WINDOW_END, end)
+                            .lapseAfter(end + Math.max(keptMillis, SHORTEST_KEPT_MILLIS));
                     // Filed first, as it is about to be: afterwards no marker would bring anyone back.
                     Item closed = Evaluator.apply(update, item).orElseThrow();
                     return index.refile(new Account(account.key(), closed, List.of()))

@@ -47,7 +47,7 @@ final class Merge {
 
     /** The first items by rank. The page has a {@code last} only if more follow. */
     static Uni<Page> first(Table table, List<Range> ranges, int count) {
-        return Uni.createFrom().deferred(() -> new Merge(table, count).read(ranges));
+        return Steps.deferred(() -> new Merge(table, count).read(ranges));
     }
 
     static String rank(Item item) {

@@ -1,7 +1,7 @@
 package dev.ration.quota.report;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.ration.flow.Caches;
 import dev.ration.flow.Steps;
 import dev.ration.quota.account.AccountKey;
 import dev.ration.table.Key;
@@ -26,10 +26,7 @@ final class Rankings {
 
     private final Table table;
     private final long keptMillis;
-    private final Cache<Key, Boolean> listed = Caffeine.newBuilder()
-            .executor(Runnable::run)
-            .maximumSize(REMEMBERED)
-            .build();
+    private final Cache<Key, Boolean> listed = Caches.ofSize(REMEMBERED);
 
     /** One in each order. */
     record Ranking(Key key, Window window, String type) {
@@ -83,7 +80,7 @@ final class Rankings {
         Range range = resource.isLevel()
                 ? TableKeys.rankings(resource.name(), TableKeys.NO_WINDOW, TableKeys.NO_WINDOW)
                 : TableKeys.rankings(resource.name(), Math.max(0, atMillis - longest), atMillis);
-        return Uni.createFrom().deferred(() -> {
+        return Steps.deferred(() -> {
             List<Ranking> found = new ArrayList<>();
             return table.pages(
                             range,

@@ -14,11 +14,9 @@ import dev.ration.table.Schema;
 import dev.ration.table.Table;
 import dev.ration.table.TableKeys;
 import dev.ration.table.Update;
-import dev.ration.terms.Chain;
 import dev.ration.terms.Terms;
 import dev.ration.terms.TermsCache;
 import dev.ration.terms.Window;
-import dev.ration.terms.cache.Cached;
 import dev.ration.terms.subject.Subject;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
@@ -115,15 +113,13 @@ public final class ReportIndex {
     /** A minute after a deletion, when no write is under way any more. The subject may be in use again. */
     public Uni<Void> recheck(Key key) {
         long now = time.nowMillis();
-        return table.pages(
-                        TableKeys.reportEntriesOf(key),
-                        entries -> Steps.each(entries, entry -> {
-                            String subject = entry.text(ReportRow.SUBJECT);
-                            TableKeys.Parts account = TableKeys.accountOfReportEntry(subject, entry.key());
-                            return account == null
-                                    ? search.withdraw(new Subject(subject))
-                                    : withdrawIfErased(AccountKey.of(account));
-                        }))
+        return table.forEach(TableKeys.reportEntriesOf(key), entry -> {
+                    String subject = entry.text(ReportRow.SUBJECT);
+                    TableKeys.Parts account = TableKeys.accountOfReportEntry(subject, entry.key());
+                    return account == null
+                            ? search.withdraw(new Subject(subject))
+                            : withdrawIfErased(AccountKey.of(account));
+                })
                 .call(() -> table.delete(key, Condition.atMost(Schema.DUE_AT, now)));
     }
 
@@ -137,32 +133,27 @@ public final class ReportIndex {
 
     private Uni<Optional<ReportRow>> row(Account account, long nowMillis) {
         if (!account.wasUsed()) {
-            return Steps.just(Optional.empty());
+            return Steps.nothing();
         }
         AccountKey key = account.key();
-        return termsCache
-                .chain(key.subject(), key.resource(), Math.max(0, key.windowStartMillis()), Cached.TO_REFUSE_MILLIS)
-                .map(Chain::own)
-                .chain(terms -> {
-                    Window window = key.isLevel() ? Window.FOREVER : window(account, terms);
-                    return window.ends() == key.isLevel()
-                            ? Steps.just(Optional.<ReportRow>empty())
-                            : FinalLimit.shown(termsCache, terms, account, nowMillis)
-                                    .map(limit -> Optional.of(new ReportRow(
-                                            key.subject(),
-                                            terms.profile().parent(),
-                                            window,
-                                            Math.max(0, account.usedWithCredit()),
-                                            account.fromCredit(),
-                                            limit)));
-                });
+        return key.terms(termsCache).chain(terms -> {
+            Window window = key.isLevel() ? Window.FOREVER : window(account, terms);
+            return window.ends() == key.isLevel()
+                    ? Steps.nothing()
+                    : FinalLimit.shown(termsCache, terms, account, nowMillis)
+                            .map(limit -> Optional.of(new ReportRow(
+                                    key.subject(),
+                                    terms.profile().parent(),
+                                    window,
+                                    Math.max(0, account.usedWithCredit()),
+                                    account.fromCredit(),
+                                    limit)));
+        });
     }
 
     /** One that a new definition of the resource has replaced ends there, so that a report has each subject once. */
     private static Window window(Account account, Terms terms) {
-        var window = new Window(
-                account.key().windowStartMillis(),
-                account.windowEnd(terms.window().endMillis()));
+        var window = new Window(account.key().windowStartMillis(), account.windowEnd(terms));
         long changedAt = terms.resource().changedAtMillis();
         boolean goesOn = terms.window().startMillis() == window.startMillis()
                 && terms.window().contains(changedAt);

@@ -29,7 +29,7 @@ public record ReportRow(
                 entry.has("end") ? new Window(entry.number("start"), entry.number("end")) : Window.FOREVER,
                 entry.number("used"),
                 entry.number("fromCredit"),
-                entry.has("limit") ? entry.number("limit") : Amounts.UNLIMITED);
+                entry.number("limit", Amounts.UNLIMITED));
     }
 
     Update write(Update entry) {

@@ -2,6 +2,7 @@ package dev.ration.quota.report;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Code;
@@ -72,7 +73,7 @@ public final class Reports {
         static Place read(String token, Order order) {
             Matcher parts = FORM.matcher(PageTokens.decode(token));
             if (!parts.matches() || !parts.group(1).equals(order.name())) {
-                throw Problem.invalid("is not a page token of this listing").at("next");
+                throw PageTokens.foreign();
             }
             return new Place(
                     Long.parseLong(parts.group(2)), Boolean.parseBoolean(parts.group(3)), parts.group(4) + " ");
@@ -103,10 +104,10 @@ public final class Reports {
         return resource(query)
                 .chain(resource -> asOfMillis(resource)
                         .chain(asOf -> rankings.at(resource, place.atMillis(), now)
-                                .map(all -> all.stream()
-                                        .filter(each -> query.type() == null
-                                                || each.type().equals(query.type()))
-                                        .toList())
+                                .map(all -> Lists.filter(
+                                        all,
+                                        each -> query.type() == null
+                                                || each.type().equals(query.type())))
                                 .chain(found -> page(query, place, found))
                                 .map(rows -> new Report(rows, asOf))));
     }
@@ -116,7 +117,7 @@ public final class Reports {
         long now = time.nowMillis();
         return rankings.at(resource, now, now)
                 .chain(found -> read(
-                        found.stream().filter(each -> types.test(each.type())).toList(),
+                        Lists.filter(found, each -> types.test(each.type())),
                         Order.USED,
                         "",
                         Order.endOfUsedAbove(least),
@@ -155,7 +156,7 @@ public final class Reports {
         BigDecimal over = query.over();
         boolean sifts = query.parent() != null || (over != null && order == Order.USED);
         Uni<Optional<List<ReportRow>>> fetched = !sifts || place.many()
-                ? Steps.just(Optional.empty())
+                ? Steps.nothing()
                 : members(query, place, found)
                         .chain(members -> members.isPresent() ? Steps.just(members) : reaching(over, found));
         return fetched.chain(rows -> {
@@ -198,15 +199,13 @@ public final class Reports {
     private Uni<Optional<List<ReportRow>>> members(Query query, Place place, List<Ranking> found) {
         Subject parent = query.parent();
         if (parent == null) {
-            return Steps.just(Optional.empty());
+            return Steps.nothing();
         }
         return table.query(TableKeys.links(parent.name(), TableKeys.Link.CHILD), null, few + 1)
                 .chain(links -> links.last() != null
-                        ? Steps.just(Optional.empty())
+                        ? Steps.nothing()
                         : rowsOf(
-                                        links.items().stream()
-                                                .map(link -> new Subject(TableKeys.childOf(link.key())))
-                                                .toList(),
+                                        Lists.map(links.items(), link -> new Subject(TableKeys.childOf(link.key()))),
                                         query.resource(),
                                         found,
                                         place.atMillis())
@@ -216,7 +215,7 @@ public final class Reports {
     /** Nothing if no percentage is asked for, or too many have reached it. */
     private Uni<Optional<List<ReportRow>>> reaching(@Nullable BigDecimal over, List<Ranking> found) {
         return over == null
-                ? Steps.just(Optional.empty())
+                ? Steps.nothing()
                 : read(found, Order.SHARE, "", Order.endOfShare(over), few)
                         .map(page -> page.last() != null ? Optional.empty() : Optional.of(rows(page.items())));
     }
@@ -231,7 +230,7 @@ public final class Reports {
         Uni<List<Item>> entries = found.isEmpty()
                 ? Steps.just(List.of())
                 : starts.getMin() == starts.getMax()
-                        ? table.getAll(subjects.stream().map(first).toList())
+                        ? table.getAll(subjects, first)
                         : Steps.all(
                                         subjects,
                                         subject -> table.queryAll(TableKeys.between(
@@ -247,11 +246,7 @@ public final class Reports {
     private Uni<Page> read(List<Ranking> found, Order order, String from, String to, int count) {
         return Merge.first(
                 table,
-                from.compareTo(to) > 0
-                        ? List.of()
-                        : found.stream()
-                                .map(each -> each.range(order, from, to))
-                                .toList(),
+                from.compareTo(to) > 0 ? List.of() : Lists.map(found, each -> each.range(order, from, to)),
                 count);
     }
 

@@ -81,12 +81,10 @@ public final class SubjectSearch {
                                 ranking, after.compareTo(start) > 0 ? after : start, start + Order.END)))
                 .toList();
         return Merge.first(table, ranges, most)
-                .chain(page -> Steps.all(page.items(), hit -> match(hit, wanted))
+                .chain(page -> Steps.found(page.items(), hit -> match(hit, wanted))
                         .map(found -> {
                             Item last = page.last();
-                            return new Listing<>(
-                                    found.stream().flatMap(Optional::stream).toList(),
-                                    last == null ? null : PageTokens.encode(Merge.rank(last)));
+                            return new Listing<>(found, last == null ? null : PageTokens.encode(Merge.rank(last)));
                         }));
     }
 
@@ -104,9 +102,9 @@ public final class SubjectSearch {
         boolean byId = folded(id(subject)).startsWith(wanted)
                 || (wanted.contains(":") && folded(subject.name()).startsWith(wanted));
         if (!TableKeys.isProfile(hit.key())) {
-            return byId ? known(subject) : Steps.just(Optional.empty());
+            return byId ? known(subject) : Steps.nothing();
         }
-        Profile profile = hit.read(stored -> Profile.read(subject, stored));
+        Profile profile = Profile.read(subject, hit);
         return Steps.just(Optional.of(profile)
                 .filter(found -> !byId && folded(String.valueOf(found.email())).startsWith(wanted)));
     }
@@ -115,7 +113,7 @@ public final class SubjectSearch {
     private Uni<Optional<Profile>> known(Subject subject) {
         return table.get(Profile.key(subject))
                 .chain(item -> item.exists()
-                        ? Steps.just(Optional.of(item.read(stored -> Profile.read(subject, stored))))
+                        ? Steps.just(Optional.of(Profile.read(subject, item)))
                         : table.query(TableKeys.accounts(subject.name()), null, 1)
                                 .map(page -> page.items().stream().findAny().map(account -> Profile.empty(subject))));
     }

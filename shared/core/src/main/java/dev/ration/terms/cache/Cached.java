@@ -1,7 +1,7 @@
 package dev.ration.terms.cache;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.ration.flow.Caches;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Outage;
@@ -86,10 +86,7 @@ public final class Cached<K, V> {
         this.time = time;
         this.stampOf = stampOf;
         this.loader = loader;
-        this.slots = Caffeine.newBuilder()
-                .executor(Runnable::run)
-                .maximumSize(capacity)
-                .build();
+        this.slots = Caches.ofSize(capacity);
     }
 
     /** The value if it is known to have been current at {@code sinceMillis} or later, with no I/O. */

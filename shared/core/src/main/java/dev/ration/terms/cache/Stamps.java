@@ -1,10 +1,13 @@
 package dev.ration.terms.cache;
 
+import dev.ration.flow.Lists;
+import dev.ration.flow.SharedRuns;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Problem;
 import dev.ration.table.Item;
 import dev.ration.table.Key;
+import dev.ration.table.Range;
 import dev.ration.table.Table;
 import dev.ration.table.TableKeys;
 import dev.ration.table.Update;
@@ -13,7 +16,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -44,8 +46,8 @@ public final class Stamps {
 
     private final Table table;
     private final Time time;
+    private final SharedRuns<Range, Snapshot> reads = new SharedRuns<>();
     private volatile @Nullable Snapshot snapshot;
-    private @Nullable CompletableFuture<Snapshot> reading;
 
     record Snapshot(long readAtMillis, Map<String, Long> values) {
         long of(String stamp) {
@@ -68,8 +70,7 @@ public final class Stamps {
         return Steps.all(List.copyOf(byItem.entrySet()), item -> announce(item.getKey(), item.getValue(), writer))
                 .chain(rises -> {
                     Supplier<Uni<?>> raise = () -> Steps.ifPossible(Steps.each(rises, table::update));
-                    return Uni.createFrom()
-                            .<T>deferred(writes::get)
+                    return Steps.deferred(writes::get)
                             .onFailure(Problem.class)
                             .call(raise)
                             .call(raise);
@@ -88,38 +89,25 @@ public final class Stamps {
 
     /** Reads the stamps, sharing a read that is under way. */
     Uni<Snapshot> refresh() {
-        CompletableFuture<Snapshot> read;
-        synchronized (this) {
-            if (reading != null && !reading.isDone()) {
-                return Steps.join(reading);
-            }
-            read = new CompletableFuture<>();
-            reading = read;
-        }
-        long now = time.nowMillis();
-        table.queryAll(TableKeys.STAMPS)
-                .map(items -> new Snapshot(now, values(items, now)))
-                .invoke(fresh -> snapshot = fresh)
-                .subscribe()
-                .with(read::complete, read::completeExceptionally);
-        return Steps.join(read);
+        return reads.join(TableKeys.STAMPS, this::read);
     }
 
     /** Shares only a read that starts after this call. */
     Uni<Snapshot> refreshAnew() {
-        CompletableFuture<Snapshot> earlier;
-        synchronized (this) {
-            earlier = reading;
-        }
-        return earlier == null || earlier.isDone()
-                ? refresh()
-                : Steps.join(earlier).chain(this::refresh);
+        return reads.joinNext(TableKeys.STAMPS, this::read);
+    }
+
+    private Uni<Snapshot> read() {
+        long now = time.nowMillis();
+        return table.queryAll(TableKeys.STAMPS)
+                .map(items -> new Snapshot(now, values(items, now)))
+                .invoke(fresh -> snapshot = fresh);
     }
 
     /** Gives the write that takes the announcement back. */
     private Uni<Update> announce(Key key, List<String> stamps, String writer) {
         long now = time.nowMillis();
-        List<String> own = stamps.stream().map(stamp -> stamp + BY + writer).toList();
+        List<String> own = Lists.map(stamps, stamp -> stamp + BY + writer);
         var announcement = new Update(key).repeatable();
         own.forEach(name -> announcement.set(name, now));
         return table.update(announcement).map(Optional::orElseThrow).map(item -> {

@@ -39,15 +39,19 @@ public record Profile(
         return new Profile(subject, null, null, null, null, 0, 0);
     }
 
-    public static Profile read(Subject subject, Item item) {
-        return new Profile(
+    public static Profile read(Subject subject, Item stored) {
+        return stored.read(item -> new Profile(
                 subject,
                 item.has(PARENT) ? Subject.parse(item.text(PARENT)) : null,
                 item.optionalText("plan"),
                 item.optionalText("email"),
                 item.has("anchor") ? Texts.date(item.text("anchor")) : null,
                 item.number(GENERATION),
-                item.number(MOVING_SINCE));
+                item.number(MOVING_SINCE)));
+    }
+
+    public boolean takesPlanFrom(Subject above) {
+        return plan == null && above.equals(parent);
     }
 
     /** The fields that are set, in the API's words. */

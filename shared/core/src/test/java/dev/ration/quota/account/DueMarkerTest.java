@@ -20,7 +20,8 @@ class DueMarkerTest {
 
     @Test
     void anExtendMakesItsAccountDueFromTheTimeOfTheExtend() {
-        var hold = new Hold(KEY, "", "+hash", "token", 5, NOW, NOW + Time.HOUR, Set.of(Hold.Trait.OWN));
+        var hold =
+                new Hold(KEY, "", "+hash", "token", 5, NOW, NOW + Time.HOUR, Set.of(Hold.Trait.OWN), Hold.Split.NONE);
         write(hold.placing());
         write(Queue.EXPIRE.mark(new Update(KEY.key()), hold.deadlineMillis()));
         long later = NOW + 10 * Time.MINUTE;

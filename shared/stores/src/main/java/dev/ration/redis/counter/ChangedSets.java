@@ -2,6 +2,7 @@ package dev.ration.redis.counter;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.jobs.Shards;
@@ -19,13 +20,13 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 
 /**
  * Each bucket's sorted set of the counters that await a flush, by how long they have waited. On a cluster a shard is a
  * bucket. The one set of a single Redis is divided by spans of its scores, as changed.lua describes.
  */
-final class ChangedSets implements Shards<Counter> {
+record ChangedSets(Commands redis, RedisKeys keys, Relisting relisting, Spread spread, int visitsAtOnce, Time time)
+        implements Shards<Counter> {
     static final Script SCRIPT = Script.load("counter/layout.lua", "spread/notes.lua", "counter/changed.lua");
 
     private static final int SHARDS_OF_ONE_SET = 16;
@@ -39,24 +40,8 @@ final class ChangedSets implements Shards<Counter> {
     /** A counter's time comes from the clock of the process that changed it, which may be a little ahead. */
     private static final long AHEAD_MILLIS = Time.SECOND;
 
-    private final Commands redis;
-    private final RedisKeys keys;
-    private final Relisting relisting;
-    private final Spread spread;
-    private final int visitsAtOnce;
-    private final Time time;
-
     /** @param sinceMillis when the longest waiting counter changed, or -1 */
     private record Survey(boolean complete, boolean hasNotes, long sinceMillis) {}
-
-    ChangedSets(Commands redis, RedisKeys keys, Relisting relisting, Spread spread, int visitsAtOnce, Time time) {
-        this.visitsAtOnce = visitsAtOnce;
-        this.redis = redis;
-        this.keys = keys;
-        this.relisting = relisting;
-        this.spread = spread;
-        this.time = time;
-    }
 
     @Override
     public String name() {
@@ -81,9 +66,7 @@ final class ChangedSets implements Shards<Counter> {
 
     /** How many counters are listed. */
     Uni<Long> size() {
-        return Steps.all(
-                        IntStream.range(0, keys.buckets()).boxed().toList(),
-                        bucket -> send(bucket, Command.ZCOUNT, "-inf", "(+inf"))
+        return Steps.all(Lists.upTo(keys.buckets()), bucket -> send(bucket, Command.ZCOUNT, "-inf", "(+inf"))
                 .map(sizes -> sizes.stream().mapToLong(Response::toLong).sum());
     }
 
@@ -106,17 +89,16 @@ final class ChangedSets implements Shards<Counter> {
     Uni<Void> erase(Subject subject) {
         int bucket = keys.bucket(subject);
         String pattern = keys.countersOf(subject);
-        var cursor = new AtomicReference<>("0");
-        return Steps.repeat(() -> send(
-                        bucket, Command.ZSCAN, requireNonNull(cursor.get()), "MATCH", pattern, "COUNT", "5000")
-                .invoke(page -> cursor.set(page.get(0).toString()))
-                .call(page -> Steps.each(
-                        IntStream.range(0, page.get(1).size() / 2)
-                                .mapToObj(i -> page.get(1).get(2 * i).toString())
-                                .filter(key -> keys.parse(bucket, key).subject().equals(subject))
-                                .toList(),
-                        key -> redis.send(Command.DEL, key).call(() -> send(bucket, Command.ZREM, key))))
-                .map(page -> !"0".equals(cursor.get())));
+        Function<Response, Uni<?>> erase = scored -> Steps.each(
+                Lists.map(Lists.upTo(scored.size() / 2), i -> scored.get(2 * i).toString()),
+                key -> keys.parse(bucket, key).subject().equals(subject),
+                key -> redis.send(Command.DEL, key).call(() -> send(bucket, Command.ZREM, key)));
+        Function<String, Uni<String>> next =
+                cursor -> send(bucket, Command.ZSCAN, cursor, "MATCH", pattern, "COUNT", "5000")
+                        .call(page -> erase.apply(page.get(1)))
+                        .map(page -> page.get(0).toString());
+        return Steps.repeat(Commands.SCAN_START, next, cursor -> !cursor.equals(Commands.SCAN_START))
+                .replaceWithVoid();
     }
 
     private Uni<Survey> survey(int shard) {

@@ -1,7 +1,7 @@
 package dev.ration.redis.counter;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.ration.flow.Caches;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.jobs.Shards;
@@ -58,8 +58,7 @@ public final class RedisCounters implements CounterStore {
     private final Time time;
 
     /** Its size bounds how many copies this process can keep in Redis for longer than a moment. */
-    private final Cache<Counter, Boolean> seededLately =
-            Caffeine.newBuilder().executor(Runnable::run).maximumSize(2000).build();
+    private final Cache<Counter, Boolean> seededLately = Caches.ofSize(2000);
 
     private volatile boolean keysKnown;
 
@@ -165,11 +164,7 @@ public final class RedisCounters implements CounterStore {
     public Uni<Void> erase(Subject subject, List<Counter> counters) {
         return with(() -> redis.send(Command.SET, keys.erased(subject), Long.toString(time.nowMillis()), "EX", "60")
                 .chain(() -> changed.erase(subject))
-                .chain(() -> Steps.each(counters, this::forget)));
-    }
-
-    private Uni<Void> forget(Counter counter) {
-        return with(() -> redis.send(Command.DEL, keys.counter(counter))).replaceWithVoid();
+                .chain(() -> Steps.each(counters, counter -> redis.send(Command.DEL, keys.counter(counter)))));
     }
 
     @Override
@@ -181,7 +176,7 @@ public final class RedisCounters implements CounterStore {
         return redis.runRepeatable(call.get()).chain(answer -> {
             long[] figures = answer.stream().mapToLong(Response::toLong).toArray();
             if (figures.length == 0) {
-                return Steps.just(Optional.empty());
+                return Steps.nothing();
             }
             if (figures[0] == 0) {
                 var count = new Figures.Count(figures[1], figures[2], figures[3]);

@@ -1,8 +1,7 @@
 package dev.ration.redis.counter;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.ration.flow.Ids;
+import dev.ration.flow.Lists;
 import dev.ration.flow.SharedRuns;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
@@ -10,13 +9,10 @@ import dev.ration.redis.Commands;
 import dev.ration.redis.RedisKeys;
 import dev.ration.redis.Script;
 import io.smallrye.mutiny.Uni;
-import io.vertx.redis.client.Command;
-import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 
@@ -27,8 +23,6 @@ import java.util.stream.IntStream;
  */
 final class Relisting {
     static final String COMPLETE = "complete";
-    private static final String START = "0";
-    private static final String PAGE = "2000";
 
     private final Commands redis;
     private final RedisKeys keys;
@@ -51,21 +45,25 @@ final class Relisting {
                     .boxed()
                     .toList();
             String fresh = Ids.draw(random, 9) + ' ' + node + ' ';
-            return Steps.all(here, each -> claim(each, node, fresh + START)).chain(marks -> {
-                Map<String, Map<Integer, String>> byCursor = new TreeMap<>();
-                for (int i = 0; i < here.size(); i++) {
-                    String mark = marks.get(i);
-                    if (isScanOf(node, mark)) {
-                        byCursor.computeIfAbsent(mark.substring(mark.lastIndexOf(' ') + 1), cursor -> new TreeMap<>())
-                                .put(here.get(i), mark);
-                    }
-                }
-                return Steps.inTurn(
-                        List.copyOf(byCursor.entrySet()),
-                        group -> scan(bucket, group.getKey(), group.getValue(), deadlineMillis)
-                                .chain(next ->
-                                        advance(node, group.getValue(), next.isEmpty() ? COMPLETE : fresh + next)));
-            });
+            return Steps.all(here, each -> claim(each, node, fresh + Commands.SCAN_START))
+                    .chain(marks -> {
+                        Map<String, Map<Integer, String>> byCursor = new TreeMap<>();
+                        for (int i = 0; i < here.size(); i++) {
+                            String mark = marks.get(i);
+                            if (isScanOf(node, mark)) {
+                                byCursor.computeIfAbsent(
+                                                mark.substring(mark.lastIndexOf(' ') + 1), cursor -> new TreeMap<>())
+                                        .put(here.get(i), mark);
+                            }
+                        }
+                        return Steps.inTurn(
+                                List.copyOf(byCursor.entrySet()),
+                                group -> scan(bucket, group.getKey(), group.getValue(), deadlineMillis)
+                                        .chain(next -> advance(
+                                                node,
+                                                group.getValue(),
+                                                next.equals(Commands.SCAN_START) ? COMPLETE : fresh + next)));
+                    });
         });
     }
 
@@ -76,28 +74,18 @@ final class Relisting {
                         mark.equals(COMPLETE) || isScanOf(node, mark) ? Steps.just(mark) : mark(bucket, mark, fresh));
     }
 
-    /** Gives the place to go on from, or nothing at the end. */
     private Uni<String> scan(int bucket, String from, Map<Integer, String> marks, long deadlineMillis) {
-        var cursor = new AtomicReference<>(from);
-        return Steps.repeat(() -> redis.send(
-                                keys.changed(bucket),
-                                Request.cmd(Command.SCAN)
-                                        .arg(cursor.get())
-                                        .arg("MATCH")
-                                        .arg(keys.anyCounter())
-                                        .arg("COUNT")
-                                        .arg(PAGE))
-                        .call(page -> relist(page.get(1), List.copyOf(marks.keySet())))
-                        .invoke(page -> cursor.set(page.get(0).toString()))
-                        .map(page -> !START.equals(cursor.get()) && time.nowMillis() < deadlineMillis))
-                .map(done -> START.equals(cursor.get()) ? "" : requireNonNull(cursor.get()));
+        return redis.scan(
+                keys.changed(bucket),
+                from,
+                keys.anyCounter(),
+                found -> relist(found, List.copyOf(marks.keySet())),
+                () -> time.nowMillis() < deadlineMillis);
     }
 
-    private Uni<Void> relist(Response found, List<Integer> incomplete) {
-        List<String> scanned = found.stream().map(Response::toString).toList();
+    private Uni<Void> relist(List<String> scanned, List<Integer> incomplete) {
         return Steps.each(incomplete, bucket -> {
-            List<String> own =
-                    scanned.stream().filter(key -> keys.isCounter(bucket, key)).toList();
+            List<String> own = Lists.filter(scanned, key -> keys.isCounter(bucket, key));
             return Steps.each(Script.inCalls(own, key -> 1), some -> {
                 Script.Call call = call(bucket, "relist").arg(time.nowMillis());
                 some.forEach(call::key);

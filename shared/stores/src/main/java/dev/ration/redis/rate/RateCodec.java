@@ -24,7 +24,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A batch of calls as rate.lua takes and answers it. They are all under way at once, so one instant judges them. */
-final class RateCodec implements Batcher.Codec<RateCodec.Call, List<Outcome>> {
+record RateCodec(RedisKeys keys) implements Batcher.Codec<RateCodec.Call, List<Outcome>> {
     private static final Script RATE = Script.load("rate/counts.lua", "rate/rate.lua");
     /** A key outlives its use by more than the processes' clocks should ever differ. */
     private static final long SPARE_MILLIS = 10 * Time.SECOND;
@@ -34,8 +34,6 @@ final class RateCodec implements Batcher.Codec<RateCodec.Call, List<Outcome>> {
     private static final byte SAME_CALL = 0;
     private static final byte NEXT_CALL = 1;
     private static final byte NEXT_PART = 2;
-
-    private final RedisKeys keys;
 
     /** Only its loop touches it once it is submitted. */
     static final class Call {
@@ -55,10 +53,6 @@ final class RateCodec implements Batcher.Codec<RateCodec.Call, List<Outcome>> {
             this.order = order;
             this.places = new int[entries.size()];
         }
-    }
-
-    RateCodec(RedisKeys keys) {
-        this.keys = keys;
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.ration.redis.rate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.rate.ActivityStore;
@@ -14,7 +15,6 @@ import io.vertx.redis.client.Response;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -57,17 +57,15 @@ public final class RedisActivity implements ActivityStore {
     @Override
     public Uni<List<Row>> read(Ranking ranking) {
         Map<String, Long> sums = new HashMap<>();
-        return Steps.inTurn(inGroups(keys(ranking, 0).toList()), group -> {
+        return Steps.inTurn(Lists.batches(keys(ranking, 0).toList(), KEYS_AT_ONCE), group -> {
                     Script.Call call = READ.call().arg(TOP);
                     group.forEach(call::key);
                     return redis.runRepeatable(call).invoke(rows -> sum(rows, sums));
                 })
-                .map(nothing -> sums.entrySet().stream()
-                        .map(sum -> {
-                            String[] names = sum.getKey().split("\n", 2);
-                            return new Row(names[0], names[1], sum.getValue());
-                        })
-                        .toList());
+                .map(nothing -> Lists.map(sums.entrySet(), sum -> {
+                    String[] names = sum.getKey().split("\n", 2);
+                    return new Row(names[0], names[1], sum.getValue());
+                }));
     }
 
     /** It looks a little beyond the hour at both ends, since clocks differ. */
@@ -75,7 +73,7 @@ public final class RedisActivity implements ActivityStore {
     public Uni<Void> erase(String caller) {
         List<String> all =
                 Stream.of(Ranking.values()).flatMap(ranking -> keys(ranking, 2)).toList();
-        return Steps.each(inGroups(all), group -> {
+        return Steps.each(Lists.batches(all, KEYS_AT_ONCE), group -> {
             Script.Call call =
                     ERASE.call().key(erased()).arg(caller).arg(time.nowMillis()).arg(KEPT_MILLIS);
             group.forEach(call::key);
@@ -101,11 +99,5 @@ public final class RedisActivity implements ActivityStore {
 
     private String erased() {
         return keys.rateActivity("erased", 0);
-    }
-
-    private static List<List<String>> inGroups(List<String> all) {
-        return IntStream.iterate(0, from -> from < all.size(), from -> from + KEYS_AT_ONCE)
-                .mapToObj(from -> all.subList(from, Math.min(all.size(), from + KEYS_AT_ONCE)))
-                .toList();
     }
 }

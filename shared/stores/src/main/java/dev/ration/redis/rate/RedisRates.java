@@ -1,5 +1,6 @@
 package dev.ration.redis.rate;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Time;
 import dev.ration.rate.Limit;
 import dev.ration.rate.Limits;
@@ -74,8 +75,7 @@ public final class RedisRates implements RateStore {
     @Override
     public Uni<Void> forget(String counter, Limits limits) {
         String tag = keys.rateTag(counter);
-        List<String> all =
-                limits.shapes().stream().map(shape -> keys.rate(tag, shape)).toList();
+        List<String> all = Lists.map(limits.shapes(), shape -> keys.rate(tag, shape));
         return redis.send(Command.UNLINK, all.get(0), all.stream().skip(1).toArray(String[]::new))
                 .replaceWithVoid();
     }

@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
  * bucket, by the script that counts it, and the last step's bucket knows whether the charge got that far. If it did not
  * and is overdue, it is fenced off there and then taken back.
  */
-final class Notes {
+record Notes(Commands redis, RedisKeys keys, TakeBacks takeBacks, Time time) {
     private static final Script FATE = Script.load("spread/notes.lua", "spread/fate.lua");
     private static final int PAGE = 200;
     private static final long PATIENCE_MILLIS = 500;
@@ -28,18 +28,6 @@ final class Notes {
         OVER,
         UNDER_WAY,
         FENCED
-    }
-
-    private final Commands redis;
-    private final RedisKeys keys;
-    private final TakeBacks takeBacks;
-    private final Time time;
-
-    Notes(Commands redis, RedisKeys keys, TakeBacks takeBacks, Time time) {
-        this.redis = redis;
-        this.keys = keys;
-        this.takeBacks = takeBacks;
-        this.time = time;
     }
 
     /**

@@ -28,30 +28,13 @@ import java.util.Map;
  * Takes charges through their steps in rounds. In each round the steps of one bucket go together and in order, and
  * whatever held one up (a missing counter, slices that are out) is seen to before the next.
  */
-final class Rounds {
-
-    private final RedisKeys keys;
-    private final BatchSender<Step> sender;
-    private final Spreading spreading;
-    private final TakeBacks takeBacks;
-    private final Notes notes;
-    private final Serials serials;
-
-    Rounds(
-            RedisKeys keys,
-            BatchSender<Step> sender,
-            Spreading spreading,
-            TakeBacks takeBacks,
-            Notes notes,
-            Serials serials) {
-        this.notes = notes;
-        this.takeBacks = takeBacks;
-        this.serials = serials;
-        this.keys = keys;
-        this.sender = sender;
-        this.spreading = spreading;
-    }
-
+record Rounds(
+        RedisKeys keys,
+        BatchSender<Step> sender,
+        Spreading spreading,
+        TakeBacks takeBacks,
+        Notes notes,
+        Serials serials) {
     Uni<List<Outcome>> charge(List<Charge> charges, Seeder seeder) {
         int place = spreading.nextPlace();
         List<SplitCharge> splits = new ArrayList<>(charges.size());
@@ -106,11 +89,7 @@ final class Rounds {
             }
         }
         // A spread counter has room, so it goes last, where it is least likely to be undone.
-        steps.addAll(
-                0,
-                byBucket.values().stream()
-                        .map(parts -> Step.of(action, charge, parts, keys))
-                        .toList());
+        steps.addAll(0, Lists.map(byBucket.values(), parts -> Step.of(action, charge, parts, keys)));
         return steps;
     }
 
@@ -128,9 +107,9 @@ final class Rounds {
                         (sum, more) -> new Charge.Part(sum.terms(), sum.amount() + more.amount()));
             }
         }
-        List<Charge> looks = totals.values().stream()
-                .map(total -> Charge.of(Charge.Kind.LOOK, new Chain(List.of(total.terms())), total.amount(), false))
-                .toList();
+        List<Charge> looks = Lists.map(
+                totals.values(),
+                total -> Charge.of(Charge.Kind.LOOK, new Chain(List.of(total.terms())), total.amount(), false));
         return charge(looks, seeder)
                 .chain(seen -> seen.stream().anyMatch(outcome -> outcome.status() == Status.REFUSED)
                         ? Steps.inTurn(splits, split -> drive(List.of(split), seeder))

@@ -1,7 +1,8 @@
 package dev.ration.redis.spread;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.ration.flow.Caches;
+import dev.ration.flow.Lists;
 import dev.ration.flow.SharedRuns;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
@@ -40,8 +41,7 @@ final class Spreading {
     private final Commands redis;
     private final RedisKeys keys;
     private final Time time;
-    private final Cache<Counter, Hint> hints =
-            Caffeine.newBuilder().executor(Runnable::run).maximumSize(1000).build();
+    private final Cache<Counter, Hint> hints = Caches.ofSize(1000);
     private final SharedRuns<String, Void> runs = new SharedRuns<>();
     private final AtomicInteger turn = new AtomicInteger();
 
@@ -132,7 +132,7 @@ final class Spreading {
                 () -> main("recall", counter, 0, 0, List.of())
                         .invoke(() -> stayOnMain(counter))
                         .chain(out -> Steps.all(
-                                IntStream.range(0, out.size() / 2).boxed().toList(),
+                                Lists.upTo(out.size() / 2),
                                 i -> close(
                                         counter,
                                         out.get(2 * i).toInteger(),

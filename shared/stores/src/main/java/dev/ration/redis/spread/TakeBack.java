@@ -36,7 +36,7 @@ record TakeBack(
                 names.bucket(step.parts().get(0).terms().subject()),
                 claim == null ? "" : names.claim(step.bucket(), claim),
                 Lists.map(step.parts(), part -> names.counter(part.terms())),
-                step.parts().stream().map(part -> -part.amount()).toList(),
+                Lists.map(step.parts(), part -> -part.amount()),
                 null);
     }
 
@@ -75,12 +75,6 @@ record TakeBack(
 
     /** For a step that is known to have run. {@code replaced} is the count that it overwrote, or 0. */
     TakeBack certain(long replaced) {
-        return new TakeBack(
-                id,
-                bucket,
-                claim,
-                keys,
-                amounts.stream().map(amount -> amount + replaced).toList(),
-                null);
+        return new TakeBack(id, bucket, claim, keys, Lists.map(amounts, amount -> amount + replaced), null);
     }
 }

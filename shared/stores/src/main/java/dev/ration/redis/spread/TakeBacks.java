@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import dev.ration.flow.Lists;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
 import dev.ration.problem.Outage;
@@ -13,6 +14,7 @@ import dev.ration.redis.RedisKeys;
 import dev.ration.redis.Script;
 import dev.ration.redis.charge.ChargeBatch;
 import dev.ration.table.Item;
+import dev.ration.table.Page;
 import dev.ration.table.Table;
 import dev.ration.table.TableKeys;
 import dev.ration.table.Update;
@@ -23,15 +25,16 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes back what was counted for charges that did not pass, without depending on this process to live. That a reply was
  * lost is something only this process knows, so it goes into the table before the caller is answered, and the flush job
  * finishes it. A step that is known to have run has left one of the {@link Notes} for that job.
  */
-final class TakeBacks {
+record TakeBacks(Commands redis, RedisKeys keys, Table table, Repairs repairs, Time time) {
     /** For how long after its series began a step can be taken back. Redis remembers for longer that it was. */
     static final long LIFE_MILLIS = 2 * Time.DAY;
 
@@ -42,20 +45,6 @@ final class TakeBacks {
 
     /** Keeps an item under 400 KB. */
     private static final int ITEM_CHARACTERS = 40_000;
-
-    private final Commands redis;
-    private final RedisKeys keys;
-    private final Table table;
-    private final Repairs repairs;
-    private final Time time;
-
-    TakeBacks(Commands redis, RedisKeys keys, Table table, Repairs repairs, Time time) {
-        this.redis = redis;
-        this.keys = keys;
-        this.table = table;
-        this.repairs = repairs;
-        this.time = time;
-    }
 
     /** While this holds, no charge may be sent: its take-back would have nowhere to wait. */
     boolean isFull() {
@@ -96,22 +85,19 @@ final class TakeBacks {
                                                     .invoke(() -> repairs.add(steps, () -> settle(steps)))));
                             return null;
                         })
-                        .call(() -> Steps.ifPossible(undo(steps.stream()
-                                .filter(step -> step.doubt() == null)
-                                .toList()))));
+                        .call(() -> Steps.ifPossible(undo(Lists.filter(steps, step -> step.doubt() == null)))));
     }
 
     /** Finishes what is on record, until the deadline. One node's outage does not hold up the rest. */
     Uni<Void> finishRecorded(long deadlineMillis) {
-        var last = new AtomicReference<Item>();
-        return Steps.repeat(() -> time.nowMillis() >= deadlineMillis
-                ? Steps.just(false)
-                : table.query(TableKeys.TAKE_BACKS, last.get(), Table.PAGE)
-                        .invoke(page -> last.set(page.last()))
-                        .call(page -> Steps.each(
-                                page.items(),
-                                item -> Steps.ifPossible(settle(steps(item)).chain(() -> table.delete(item.key())))))
-                        .map(page -> page.last() != null));
+        Function<Item, Uni<?>> finish =
+                item -> Steps.ifPossible(settle(steps(item)).chain(() -> table.delete(item.key())));
+        Function<@Nullable Item, Uni<Page>> next = after ->
+                table.query(TableKeys.TAKE_BACKS, after, Table.PAGE).call(page -> Steps.each(page.items(), finish));
+        return time.nowMillis() >= deadlineMillis
+                ? Steps.done()
+                : Page.follow(null, next, () -> time.nowMillis() < deadlineMillis)
+                        .replaceWithVoid();
     }
 
     /** Carries out what is on record against one counter or claim. The record stays for the flush job. */

@@ -1,8 +1,9 @@
 package dev.ration.quota.exact.lanes;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.ration.flow.Caches;
 import dev.ration.flow.Ids;
+import dev.ration.flow.Lists;
 import dev.ration.flow.SharedRuns;
 import dev.ration.flow.Steps;
 import dev.ration.flow.Time;
@@ -38,8 +39,7 @@ public final class Lanes {
     private final Time time;
     private final RandomGenerator random;
     private final SharedRuns<AccountKey, Account> rebalances = new SharedRuns<>();
-    private final Cache<AccountKey, Sample> samples =
-            Caffeine.newBuilder().executor(Runnable::run).maximumSize(1000).build();
+    private final Cache<AccountKey, Sample> samples = Caches.ofSize(1000);
 
     /** Where a hold can go: a lane, or with an empty name the account's own item. */
     public record Way(String lane, Condition condition) {}
@@ -99,11 +99,11 @@ public final class Lanes {
                 .filter(i -> account.lanes().get(i).number(Account.HOLDS) < most)
                 .boxed()
                 .toList();
-        List<Integer> roomy = open.stream()
-                .filter(i -> unchecked
+        List<Integer> roomy = Lists.filter(
+                open,
+                i -> unchecked
                         || Figures.total(account.lanes().get(i)) + amount
-                                <= layout.cap(i, account.lanes().get(i)))
-                .toList();
+                                <= layout.cap(i, account.lanes().get(i)));
         if (!roomy.isEmpty()) {
             int i = roomy.get(first % roomy.size());
             Condition room = unchecked
@@ -150,7 +150,7 @@ public final class Lanes {
         }
         Update proposal = new Update(account.key().key())
                 .setIfAbsent(LaneLayout.PROPOSED, Ids.draw(random, 12))
-                .when(Condition.all(Condition.exists(), inEpoch(account)));
+                .when(Condition.exists(), inEpoch(account));
         return table.update(proposal.repeatable()).map(written -> written.map(main -> main.text(LaneLayout.PROPOSED)));
     }
 
@@ -174,7 +174,7 @@ public final class Lanes {
                             startedAt);
                     Condition covered = layout.isClosed() ? Condition.ALWAYS : Figures.totalAtMost(layout.capOnMain());
                     Update begun = layout.write(Account.touch(account.key(), time.nowMillis()))
-                            .when(Condition.all(Condition.exists(), inEpoch(account), covered));
+                            .when(Condition.exists(), inEpoch(account), covered);
                     return table.update(begun.repeatable())
                             .chain(written -> written.isPresent()
                                     ? Steps.just(accounts.busy()
@@ -234,15 +234,14 @@ public final class Lanes {
 
     private Uni<List<Item>> seal(Account account, String series, int count) {
         long next = epoch(account) + 1;
-        return Steps.all(IntStream.range(0, count).boxed().toList(), i -> {
+        return Steps.all(Lists.upTo(count), i -> {
             Key key = account.key().item(BusyAccounts.laneName(series, i));
             Update sealed = Figures.sealing(new Update(key).set(BusyAccounts.EPOCH, next))
                     .add(Account.VERSION, 1)
-                    .when(Condition.all(
+                    .when(
                             Condition.atMost(BusyAccounts.EPOCH, next - 1),
-                            i < account.lanes().size() ? Condition.exists() : Condition.ALWAYS));
-            return table.update(sealed.repeatable())
-                    .chain(written -> written.isPresent() ? Steps.just(written.get()) : table.get(key));
+                            i < account.lanes().size() ? Condition.exists() : Condition.ALWAYS);
+            return table.updateOrGet(sealed.repeatable());
         });
     }
 
