@@ -46,13 +46,23 @@ record Growth(Protocol protocol, Reservations reservations, Time time) {
     Uni<Outcome> extend(Reservation held, Map<String, Long> amounts, List<Chain> chains) {
         chains.forEach(chain -> Protocol.mustBeExact(chain.resource()));
         // The reserve may have been made by a process that knew of a move which this one's cache does not show.
-        return (isOn(held, chains) ? Steps.just(chains) : protocol.reread(chains, 0)).chain(current -> {
-            if (!isOn(held, current)) {
-                throw new Problem(
-                        Code.RESOURCE_CONFLICT,
-                        "The resource's window or the subject's parent has changed since the reserve, so the hold cannot grow: make another reservation");
+        return (isOn(held, chains) ? Steps.just(chains) : protocol.reread(chains, 0))
+                .chain(current -> isOn(held, current)
+                        ? grow(held, draft(held, amounts, Status.HELD), Kind.GROWTH, current)
+                        : conflictUnlessEnded(held));
+    }
+
+    /** The terms may have changed only after the reservation ended, which is then the answer. */
+    private Uni<Outcome> conflictUnlessEnded(Reservation held) {
+        return reservations.get(held.hash()).map(record -> {
+            if (Reservation.read(record)
+                    .filter(now -> now.statusAt(time.nowMillis()) == Status.HELD)
+                    .isEmpty()) {
+                return new Protocol.Overtaken();
             }
-            return grow(held, draft(held, amounts, Status.HELD), Kind.GROWTH, current);
+            throw new Problem(
+                    Code.RESOURCE_CONFLICT,
+                    "The resource's window or the subject's parent has changed since the reserve, so the hold cannot grow: make another reservation");
         });
     }
 
