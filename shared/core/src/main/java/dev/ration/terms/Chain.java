@@ -31,10 +31,9 @@ public record Chain(List<Terms> terms) {
         return instant;
     }
 
-    /** Whether a level's usage is on its way from one parent to another. */
+    /** Whether one of its subjects is on its way from one parent to another. */
     public boolean isMoving() {
-        return resource().isLevel()
-                && terms.stream().anyMatch(each -> each.profile().movingSinceMillis() != 0);
+        return terms.stream().anyMatch(each -> each.profile().movingSinceMillis() != 0);
     }
 
     /** The chain of the subjects' levels, whether or not the resource has a window now. */

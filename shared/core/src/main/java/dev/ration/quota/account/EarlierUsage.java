@@ -2,13 +2,9 @@ package dev.ration.quota.account;
 
 import dev.ration.flow.Steps;
 import dev.ration.table.Condition;
-import dev.ration.table.Item;
 import dev.ration.table.Table;
 import dev.ration.table.Update;
-import dev.ration.terms.subject.Profile;
-import dev.ration.terms.subject.Subject;
 import io.smallrye.mutiny.Uni;
-import java.util.List;
 
 /**
  * What a window's account had used when its subject last moved. That was charged to the ancestors of the time, so the
@@ -20,36 +16,19 @@ public final class EarlierUsage {
     /** The generation of the move that noted it, so that a late repeat of that move changes nothing. */
     private static final String MOVE = "earlier.move";
 
-    /** In the profile during a move, followed by the window's start and the resource. */
-    private static final String FIXED = "move.earlier.";
-
     private EarlierUsage() {}
 
-    /** Adds the accounts' usage to the write that fixes a move. */
-    public static void fix(Update move, List<Account> windows) {
-        for (Account window : windows) {
-            long used = atMost(window);
-            if (used > 0) {
-                move.set(
-                        FIXED + window.key().windowStartMillis() + " "
-                                + window.key().resource(),
-                        used);
-            }
-        }
-    }
-
-    /** Writes what a move has fixed to the accounts. */
-    public static Uni<Void> note(Table table, Subject subject, Item profile) {
-        long move = profile.number(Profile.GENERATION);
-        return Steps.each(profile.namesAfter(FIXED), name -> {
-            String[] words = name.split(" ", 2);
-            return table.update(new Update(new AccountKey(subject, words[1], Long.parseLong(words[0])).key())
-                    .set(USED, profile.number(FIXED + name))
-                    .set(MOVE, move)
-                    .when(Condition.exists())
-                    .when(Condition.atMost(MOVE, move - 1))
-                    .repeatable());
-        });
+    /**
+     * Charges do not wait for a move, so the window must have been read after the parent changed. It then shows every
+     * hold under the old one.
+     */
+    public static Uni<?> note(Table table, Account window, long move) {
+        return table.update(new Update(window.key().key())
+                .set(USED, atMost(window))
+                .set(MOVE, move)
+                .when(Condition.exists())
+                .when(Condition.atMost(MOVE, move - 1))
+                .repeatable());
     }
 
     /** The part of a refund that the parent shares, given the account as its hold left it. */

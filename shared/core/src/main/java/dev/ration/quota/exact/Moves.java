@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  * Changes a subject's parent, and carries its levels along. The move is kept in the profile, in two phases. While
  * <i>fencing</i>, the new generation is written to each account in use, which stops all holds placed under the old parent; the
  * move can still be called off. Once <i>carrying</i>, the amounts are fixed and anyone can finish it. Requests that
- * see a move wait for it.
+ * see a move wait for it, but for charges in a window.
  */
 public record Moves(
         Table table,
@@ -62,8 +62,6 @@ public record Moves(
     private static final String CARRY = "move.carry.";
     private static final String NOBODY = "-";
     private static final int WAITS = 12;
-
-    private record Fenced(List<Account> windows, List<Account> levels) {}
 
     /** Whether a subject is under this parent, or on its way there or away. */
     static boolean touches(Item profile, Subject parent) {
@@ -146,27 +144,22 @@ public record Moves(
         Profile moving = Profile.read(subject, begun);
         return (parent == null ? Steps.done() : hierarchy.admit(subject, parent))
                 .chain(() -> accounts.recent(subject))
+                .call(found -> Steps.each(
+                        found,
+                        // A window with no generation is a counter's, and a fence would stop nothing there.
+                        account -> isOpenWindow(account) && account.main().has(Profile.GENERATION),
+                        window -> fenced(window, moving)))
                 .chain(found -> Steps.all(
-                                Lists.filter(found, this::isOpenWindow),
-                                // A window with no generation is a counter's, and a fence would stop nothing there.
-                                window -> window.main().has(Profile.GENERATION)
-                                        ? fenced(window, moving)
-                                        : Steps.just(window))
-                        .chain(windows -> Steps.all(
-                                        Lists.filter(
-                                                found, account -> account.key().isLevel()),
-                                        level -> fenced(level, moving).chain(account -> drained(account, 0)))
-                                .map(levels -> new Fenced(windows, levels))))
+                        Lists.filter(found, account -> account.key().isLevel()), level -> fenced(level, moving)))
                 .onFailure()
                 .call(() -> Steps.ifPossible(callOff(subject, begun)))
-                .chain(fenced -> {
+                .chain(levels -> {
                     Update fixed = during(begun)
                             .setAll(alongside)
                             .set(Profile.PARENT, parent == null ? null : parent.name())
                             .set(FROM, requireNonNullElse(begun.optionalText(Profile.PARENT), NOBODY))
                             .when(Condition.absent(FROM));
-                    EarlierUsage.fix(fixed, fenced.windows);
-                    fenced.levels.stream()
+                    levels.stream()
                             .filter(level -> level.used() != 0)
                             .forEach(level -> fixed.set(CARRY + level.key().resource(), level.used()));
                     return table.update(fixed);
@@ -182,12 +175,14 @@ public record Moves(
         return generations
                 .fence(account, moving)
                 .chain(() -> accounts.read(account.key()))
-                .chain(lanes::seal);
+                .chain(lanes::seal)
+                .chain(read -> drained(read, 0));
     }
 
-    /** Changes that were in flight get a moment to finish; a live reservation stops the move. */
+    /** Changes that were in flight get a moment to finish; a live reservation stops the move. A window's charges go on. */
     private Uni<Account> drained(Account account, int waits) {
-        List<Hold> holds = account.holds();
+        List<Hold> holds =
+                Lists.filter(account.holds(), hold -> account.key().isLevel() || !hold.is(Hold.Trait.DECIDED));
         if (holds.isEmpty()) {
             return Steps.just(account);
         }
@@ -215,7 +210,11 @@ public record Moves(
                                         sign * fixed.number(CARRY + resource),
                                         fixed.flag(SILENT)));
         return Steps.each(fixed.namesAfter(CARRY), resource -> noteFalls(fixed, resource))
-                .chain(() -> EarlierUsage.note(table, subject, fixed))
+                .chain(() -> accounts.recent(subject))
+                .chain(found -> Steps.each(
+                        found,
+                        this::isOpenWindow,
+                        window -> EarlierUsage.note(table, window, fixed.number(Profile.GENERATION))))
                 .chain(() -> side.apply(TO, 1))
                 .chain(() -> side.apply(FROM, -1))
                 .chain(() -> termsCache.subjectChanged(subject))

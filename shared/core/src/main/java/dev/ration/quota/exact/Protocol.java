@@ -142,7 +142,7 @@ record Protocol(
         }
 
         Uni<Outcome> start() {
-            if (chains.stream().anyMatch(Chain::isMoving)) {
+            if (waitsForMove(chains)) {
                 return pause().chain(this::againWithFreshTerms);
             }
             if (basis != null && !basis.fits().test(chains)) {
@@ -163,6 +163,17 @@ record Protocol(
                                 ? decide()
                                 : reservations.drop(holds.placed()).chain(() -> afterObstacle(obstacle.get()));
                     });
+        }
+
+        /** Only a charge in a window goes on during a move: it stays where it lands, and leaves nothing open. */
+        private boolean waitsForMove(List<Chain> along) {
+            return Lists.any(
+                    along,
+                    chain -> chain.isMoving()
+                            && (chain.resource().isLevel()
+                                    || kind == Kind.RESERVE
+                                    || kind.grows()
+                                    || Lists.any(draft.lines(), line -> line.amount() < 0)));
         }
 
         /** Like a refusal, who pays past the allowance rests on nothing older than a second. */
@@ -274,10 +285,8 @@ record Protocol(
 
         private Uni<Outcome> again(List<Chain> next) {
             if (number == ATTEMPTS) {
-                return Steps.fail(Outage.busy(
-                        next.stream().anyMatch(Chain::isMoving)
-                                ? "The subject is being moved"
-                                : "The account is too busy"));
+                return Steps.fail(
+                        Outage.busy(waitsForMove(next) ? "The subject is being moved" : "The account is too busy"));
             }
             List<String> dead =
                     Stream.concat(deadTokens.stream(), Stream.of(token)).toList();
