@@ -119,7 +119,7 @@ public final class Cached<K, V> {
         return revalidated
                 .chain(() -> {
                     Entry<V> confirmed = peek(key, sinceMillis, time.nowMillis());
-                    return confirmed != null ? Steps.just(confirmed) : load(key, slot, true);
+                    return confirmed != null ? Steps.just(confirmed) : loadSince(key, slot, sinceMillis);
                 })
                 .onFailure(Outage.class)
                 .recoverWithUni(outage -> {
@@ -164,6 +164,12 @@ public final class Cached<K, V> {
 
     private Slot<V> slot(K key) {
         return slots.get(key, unused -> new Slot<>());
+    }
+
+    /** A load that was under way may have begun too long ago. The one after it cannot have. */
+    private Uni<Entry<V>> loadSince(K key, Slot<V> slot, long sinceMillis) {
+        return load(key, slot, true)
+                .chain(entry -> entry.loadedAtMillis() >= sinceMillis ? Steps.just(entry) : load(key, slot, true));
     }
 
     private Uni<Entry<V>> load(K key, Slot<V> slot, boolean share) {
