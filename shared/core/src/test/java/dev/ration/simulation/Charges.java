@@ -126,11 +126,16 @@ final class Charges {
             }
             long inOrgs =
                     Model.ORGS.stream().mapToLong(org -> used(org, resource)).sum();
-            // Whole or undone, a transfer changes no sum, unless it was still open when a deletion took its figure.
+            // Whole or undone, a transfer changes no sum. But a deletion's figure lacks one that was not yet settled,
+            // so the sum is short by what the user was to get, or over by what it was to give.
+            Predicate<Charge> plain = its.and(charge -> !charge.transfer);
+            Predicate<Charge> unsettled =
+                    its.and(charge -> charge.transfer && charge.erased && charge.fate == Fate.OPEN);
             compare(
                     "The organisations in all of " + resource,
                     inOrgs + takenOff.getOrDefault(resource, 0L),
-                    its.and(charge -> !charge.transfer || (charge.erased && charge.fate == Fate.OPEN)),
+                    charged(plain) - most(unsettled),
+                    most(plain) - charged(unsettled),
                     faults);
             for (String org : Model.ORGS) {
                 long children = Model.USERS.stream()

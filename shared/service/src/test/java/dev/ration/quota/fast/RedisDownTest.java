@@ -36,6 +36,9 @@ class RedisDownTest {
             redis.kill();
             try (Service other = service.another()) {
                 assertThat(other.check(ANA, 1).get("degraded").asBoolean()).isTrue();
+                // The process that stays draws for both, so it frees both allowances when Redis is back.
+                service.consume(ANA, 1).expect(200);
+                service.consume(BEN, 1).expect(200);
                 long allowed = IntStream.range(0, 120)
                         .mapToObj(i -> (i % 2 == 0 ? service : other).consumeAsync(i % 3 == 0 ? ANA : BEN, 1))
                         .toList()
@@ -46,7 +49,7 @@ class RedisDownTest {
                 while (isDegradedOr503(service.consume(ANA, 1)) || isDegradedOr503(service.consume(BEN, 1))) {
                     allowed++;
                 }
-                assertThat(allowed).isEqualTo(50);
+                assertThat(2 + allowed).isEqualTo(50);
             }
             restart();
             service.run(Operation.FLUSH);
